@@ -1,0 +1,123 @@
+package manifest
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/helm-stamp/helm-stamp/internal/yamledit"
+)
+
+// Annotations that carry meaning.
+const (
+	// FilenameAnnotation is how Helm 4 tells a post-renderer an object's template.
+	FilenameAnnotation = "postrenderer.helm.sh/postrender-filename"
+	HookAnnotation     = "helm.sh/hook"
+	// VolatileAnnotation lists the annotations that a diff ignores, sorted and joined by commas.
+	VolatileAnnotation = "helm-stamp/volatile"
+)
+
+// Object is one Kubernetes object in a document.
+type Object struct {
+	// Node is the object. An edit replaces it, and nil deletes the object.
+	Node             *yamledit.Node
+	APIVersion, Kind string
+	// Source is the template that rendered the object, if known.
+	Source string
+	doc    Document
+}
+
+// Group is the API group, which is empty for the core group.
+func (o *Object) Group() string {
+	group, _, found := strings.Cut(o.APIVersion, "/")
+	if !found {
+		return ""
+	}
+	return group
+}
+
+// Name is the object's name, or its generateName.
+func (o *Object) Name() string {
+	metadata := yamledit.Get(o.Node, "metadata")
+	return cmp.Or(yamledit.Text(yamledit.Get(metadata, "name")), yamledit.Text(yamledit.Get(metadata, "generateName")))
+}
+
+// Namespace is the namespace that the object states, if any.
+func (o *Object) Namespace() string {
+	return yamledit.Text(yamledit.Get(o.Node, "metadata", "namespace"))
+}
+
+// Annotation returns the value of an annotation, or "".
+func (o *Object) Annotation(key string) string {
+	return yamledit.Text(yamledit.Get(o.Node, "metadata", "annotations", key))
+}
+
+// IsHook reports whether Helm runs the object as a hook or a test.
+func (o *Object) IsHook() bool {
+	return yamledit.Get(o.Node, "metadata", "annotations", HookAnnotation) != nil
+}
+
+// VolatileKeys returns the keys that the object's [VolatileAnnotation] lists.
+func (o *Object) VolatileKeys() []string {
+	return strings.FieldsFunc(o.Annotation(VolatileAnnotation), func(r rune) bool { return r == ',' || r == ' ' })
+}
+
+// DropAnnotations removes annotations, and their map if that empties it.
+func (o *Object) DropAnnotations(keys ...string) {
+	metadata := yamledit.Get(o.Node, "metadata")
+	before := yamledit.Get(metadata, "annotations")
+	after := before
+	for _, key := range keys {
+		after = yamledit.Without(after, key)
+	}
+	switch {
+	case after == before:
+	case len(yamledit.Entries(after)) == 0:
+		o.Node = yamledit.With(o.Node, "metadata", yamledit.Without(metadata, "annotations"))
+	default:
+		o.Node = yamledit.With(o.Node, "metadata", yamledit.With(metadata, "annotations", after))
+	}
+}
+
+// DropVolatile removes [VolatileAnnotation] and the given keys, but for those in keep.
+func (o *Object) DropVolatile(keys, keep []string) {
+	keys = slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return slices.Contains(keep, key) })
+	o.DropAnnotations(append(keys, VolatileAnnotation)...)
+}
+
+// String returns Kind/name.
+func (o *Object) String() string { return objectName(o.Kind, o.Name()) }
+
+func objectName(kind, name string) string { return strings.Trim(kind+"/"+name, "/") }
+
+// Errorf returns an error that names the template, the object and the line of
+// at. If at has no line, it gives the object's.
+func (o *Object) Errorf(at *yamledit.Node, format string, args ...any) error {
+	if at == nil || at.Line == 0 {
+		at = o.Node
+	}
+	doc := o.doc
+	doc.Source = o.Source
+	return doc.locate(o.String(), yamledit.Errorf(at, format, args...))
+}
+
+// locate turns a line in the document into a line in the stream.
+func (d Document) locate(object string, err error) error {
+	if e, ok := errors.AsType[*yamledit.Error](err); ok {
+		return d.errorAt(max(e.Line, 1), object, e.Msg)
+	}
+	return err
+}
+
+func (d Document) errorAt(line int, object, msg string) error {
+	place := fmt.Sprintf("line %d", d.Line+line-1)
+	if object != "" {
+		place = object + ", " + place
+	}
+	if d.Source != "" {
+		place = d.Source + ": " + place
+	}
+	return errors.New(place + ": " + msg)
+}

@@ -1,0 +1,222 @@
+package yamledit
+
+import (
+	"slices"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+)
+
+// Resolve returns the node that an alias stands for, or n itself.
+func Resolve(n *Node) *Node {
+	if n != nil && n.Kind == yaml.AliasNode {
+		return n.Alias
+	}
+	return n
+}
+
+// Get follows keys down from n. It returns nil where one is missing.
+func Get(n *Node, keys ...string) *Node {
+	for _, key := range keys {
+		n, _ = find(n, key)
+	}
+	return Resolve(n)
+}
+
+// find returns the value of key and its index in m.Content. The index is -1 if
+// the value is missing or comes from a merge key.
+func find(m *Node, key string) (*Node, int) {
+	if m = Resolve(m); m == nil || m.Kind != yaml.MappingNode {
+		return nil, -1
+	}
+	for i := len(m.Content) - 1; i > 0; i -= 2 {
+		if !isMerge(m.Content[i-1]) {
+			if Text(m.Content[i-1]) == key {
+				return m.Content[i], i
+			}
+			continue
+		}
+		for _, merged := range mergedMaps(m.Content[i]) {
+			if value, _ := find(merged, key); value != nil {
+				return value, -1
+			}
+		}
+	}
+	return nil, -1
+}
+
+func isMerge(key *Node) bool { return key.Value == "<<" && key.Tag == yaml.MergeTag }
+
+// mergedMaps lists the maps that a merge key brings in, strongest first.
+func mergedMaps(value *Node) []*Node {
+	if TypeOf(value) == List {
+		return Items(value)
+	}
+	return []*Node{value}
+}
+
+// Entry is a key of a map and its value, which may be an alias.
+type Entry struct {
+	Name       string
+	Key, Value *Node
+}
+
+// Entries lists a map in order, with merge keys applied and each key once.
+// It returns nil for anything but a map.
+func Entries(m *Node) []Entry {
+	if TypeOf(m) != Map {
+		return nil
+	}
+	size := len(Resolve(m).Content) / 2
+	entries := make([]Entry, 0, size)
+	seen := make(map[string]struct{}, size)
+	var collect func(m *Node)
+	collect = func(m *Node) {
+		if TypeOf(m) != Map {
+			return
+		}
+		content := Resolve(m).Content
+		for i := len(content) - 2; i >= 0; i -= 2 {
+			if isMerge(content[i]) {
+				for _, merged := range mergedMaps(content[i+1]) {
+					collect(merged)
+				}
+				continue
+			}
+			name := Text(content[i])
+			if _, overridden := seen[name]; !overridden {
+				seen[name] = struct{}{}
+				entries = append(entries, Entry{name, content[i], content[i+1]})
+			}
+		}
+	}
+	collect(m)
+	slices.Reverse(entries)
+	return entries
+}
+
+// Items returns the items of a list, and nil for anything else.
+// The caller must not change the slice.
+func Items(list *Node) []*Node {
+	if TypeOf(list) != List {
+		return nil
+	}
+	return Resolve(list).Content
+}
+
+// With returns m with key set to value. Anything but a map counts as an empty one.
+func With(m *Node, key string, value *Node) *Node {
+	old, i := find(m, key)
+	if old != nil && Resolve(old) == Resolve(value) {
+		return m
+	}
+	var content []*Node
+	if TypeOf(m) == Map {
+		content = slices.Clone(Resolve(m).Content)
+	}
+	if i < 0 {
+		content = append(content, NewString(key), value)
+	} else {
+		content[i] = value
+	}
+	return withContent(m, yaml.MappingNode, content)
+}
+
+// WithString returns m with key set to the string s, and m itself if it is already.
+func WithString(m *Node, key, s string) *Node {
+	if old := Get(m, key); TypeOf(old) == String && Text(old) == s {
+		return m
+	}
+	return With(m, key, NewString(s))
+}
+
+// WithPath is [With] for a key below other keys, which it creates if need be.
+// With no keys it returns value.
+func WithPath(m *Node, keys []string, value *Node) *Node {
+	if len(keys) == 0 {
+		return value
+	}
+	return With(m, keys[0], WithPath(Get(m, keys[0]), keys[1:], value))
+}
+
+// Without returns m without key.
+func Without(m *Node, key string) *Node {
+	if Get(m, key) == nil {
+		return m
+	}
+	var content []*Node
+	for pair := range slices.Chunk(Resolve(m).Content, 2) {
+		if Text(pair[0]) != key {
+			content = append(content, pair...)
+		}
+	}
+	out := withContent(m, yaml.MappingNode, content)
+	if Get(out, key) == nil {
+		return out
+	}
+	// A merge key supplies it, so the merge has to be spelled out.
+	return WithEntries(m, slices.DeleteFunc(Entries(m), func(e Entry) bool { return e.Name == key }))
+}
+
+// WithEntries returns m holding just entries. An entry needs no Key.
+func WithEntries(m *Node, entries []Entry) *Node {
+	content := make([]*Node, 0, 2*len(entries))
+	for _, e := range entries {
+		if e.Key == nil {
+			e.Key = NewString(e.Name)
+		}
+		content = append(content, e.Key, e.Value)
+	}
+	return withContent(m, yaml.MappingNode, content)
+}
+
+// WithItems returns list holding just items. Pass an item that replaces
+// another through [InPlaceOf].
+func WithItems(list *Node, items []*Node) *Node {
+	return withContent(list, yaml.SequenceNode, items)
+}
+
+// MapItems returns list with each item replaced by what edit returns for it.
+// An item for which edit returns nil is dropped.
+func MapItems(list *Node, edit func(i int, item *Node) (*Node, error)) (*Node, error) {
+	if TypeOf(list) != List {
+		return list, nil
+	}
+	items := make([]*Node, 0, len(Items(list)))
+	for i, old := range Items(list) {
+		item, err := edit(i, old)
+		if err != nil {
+			return nil, err
+		}
+		if item != nil {
+			items = append(items, InPlaceOf(old, item))
+		}
+	}
+	return WithItems(list, items), nil
+}
+
+// InPlaceOf returns n as the successor of the list item old, so that
+// [Doc.Rewrite] edits the text of old and keeps its comments.
+func InPlaceOf(old, n *Node) *Node {
+	if Resolve(old) == Resolve(n) {
+		return old
+	}
+	placed := *n
+	placed.Line, placed.Column = old.Line, old.Column
+	return &placed
+}
+
+func withContent(n *Node, kind yaml.Kind, content []*Node) *Node {
+	old := Resolve(n)
+	if old == nil || old.Kind != kind {
+		return &Node{Kind: kind, Content: content}
+	}
+	if slices.Equal(old.Content, content) {
+		return n
+	}
+	out := *old
+	out.Content = content
+	if len(old.Content) == 0 {
+		out.Style = 0 // {} is no wish for flow style
+	}
+	return &out
+}
