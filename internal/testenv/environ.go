@@ -1,0 +1,84 @@
+package testenv
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+)
+
+// Environ returns an environment that inherits nothing and keeps all state under
+// dir. PATH has that helm, helm-stamp, helmfile, kustomize and the system's basics.
+// KUBECONFIG names a file that doesn't exist: append APIServer.Env to reach the cluster.
+//
+// It panics if helm-stamp can't be built or dir can't be written.
+func Environ(dir string, helm Helm) []string {
+	binary, err := BuildBinary()
+	if err != nil {
+		panic(err)
+	}
+	env, err := Isolate(dir, filepath.Dir(helm.Path), filepath.Dir(binary))
+	if err != nil {
+		panic(err)
+	}
+	return env
+}
+
+// PluginsDir returns HELM_PLUGINS of an environment that is kept under dir.
+func PluginsDir(dir string) string { return filepath.Join(dir, "helm", "data", "plugins") }
+
+// Isolate is Environ with the given folders on PATH in place of helm and helm-stamp.
+func Isolate(dir string, path ...string) ([]string, error) {
+	common, err := commonPrograms()
+	if err != nil {
+		return nil, err
+	}
+	env := []string{
+		"PATH=" + strings.Join(append(path[:len(path):len(path)], common), string(os.PathListSeparator)),
+		"KUBECONFIG=" + filepath.Join(dir, "kubeconfig"),
+		"HELMFILE_UPGRADE_NOTICE_DISABLED=1",
+		"GIT_CONFIG_NOSYSTEM=1",
+	}
+	for _, folder := range []struct{ variable, path string }{
+		{"HOME", filepath.Join(dir, "home")},
+		{"TMPDIR", filepath.Join(dir, "tmp")},
+		{"HELM_CACHE_HOME", filepath.Join(dir, "helm", "cache")},
+		{"HELM_CONFIG_HOME", filepath.Join(dir, "helm", "config")},
+		{"HELM_DATA_HOME", filepath.Join(dir, "helm", "data")},
+		{"HELM_PLUGINS", PluginsDir(dir)},
+	} {
+		if err := os.MkdirAll(folder.path, 0o755); err != nil {
+			return nil, err
+		}
+		env = append(env, folder.variable+"="+folder.path)
+	}
+	return env, nil
+}
+
+// The system's own folders stay off PATH, because they may hold another helm, or Go.
+const commonNames = `helmfile kustomize
+	awk basename bash cat chmod cmp cp cut date diff dirname echo env false find git grep gzip
+	head kill ln ls mkdir mktemp mv printf pwd readlink rm rmdir sed sh sleep sort tail tar tee
+	test touch tr true uname wc xargs`
+
+// commonPrograms returns a folder of links to those of commonNames that are installed.
+var commonPrograms = sync.OnceValues(func() (string, error) {
+	dir, err := TempDir()
+	if err != nil {
+		return "", err
+	}
+	for name := range strings.FieldsSeq(commonNames) {
+		path, err := FindTool(name)
+		if errors.Is(err, ErrMissing) {
+			continue
+		}
+		if err != nil {
+			return "", err
+		}
+		if err := os.Symlink(path, filepath.Join(dir, filepath.Base(path))); err != nil {
+			return "", err
+		}
+	}
+	return dir, nil
+})
