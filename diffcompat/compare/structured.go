@@ -1,0 +1,121 @@
+package compare
+
+import (
+	"bytes"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/helm-stamp/helm-stamp/internal/yamledit"
+)
+
+type structuredEntry struct {
+	APIVersion string `json:"apiVersion,omitempty"`
+	Kind       string `json:"kind,omitempty"`
+	Namespace  string `json:"namespace,omitempty"`
+	Name       string `json:"name,omitempty"`
+	ChangeType action `json:"changeType"`
+	Status     struct {
+		OldExists bool `json:"oldExists"`
+		NewExists bool `json:"newExists"`
+	} `json:"resourceStatus"`
+	Changes    []fieldChange `json:"changes,omitempty"`
+	Suppressed bool          `json:"changesSuppressed,omitempty"`
+}
+
+type fieldChange struct {
+	Path     string          `json:"path,omitempty"`
+	Field    string          `json:"field,omitempty"`
+	Change   string          `json:"change"`
+	OldValue json.RawMessage `json:"oldValue,omitempty"`
+	NewValue json.RawMessage `json:"newValue,omitempty"`
+}
+
+// writeStructured ignores SuppressLines, as helm-diff does: it shows no lines.
+func writeStructured(out *bytes.Buffer, items []item) error {
+	entries := make([]structuredEntry, len(items))
+	for i, it := range items {
+		e := structuredEntry{
+			APIVersion: it.subject().APIVersion,
+			Kind:       it.key.Kind,
+			Namespace:  it.key.Namespace,
+			Name:       it.subject().Name,
+			ChangeType: it.action(),
+			Suppressed: it.kindSuppressed,
+		}
+		e.Status.OldExists, e.Status.NewExists = it.deployed != nil, it.next != nil
+		if e.ChangeType == modify && !e.Suppressed {
+			e.Changes = fieldChanges(nil, it.view.before, it.view.after)
+		}
+		entries[i] = e
+	}
+	encoder := json.NewEncoder(out)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(entries)
+}
+
+// fieldChanges lists what differs at and below path. A nil node is absent.
+// A new map or list is listed entry by entry, but a new item of a list whole.
+func fieldChanges(path []string, before, after *node) []fieldChange {
+	if before != nil && after != nil && yamledit.Equal(before, after) {
+		return nil
+	}
+	var changes []fieldChange
+	switch yamledit.TypeOf(after) {
+	case yamledit.Map:
+		old, next := byName(before), byName(after)
+		all := maps.Clone(old)
+		maps.Copy(all, next)
+		for _, name := range slices.Sorted(maps.Keys(all)) {
+			changes = append(changes, fieldChanges(append(path, name), old[name], next[name])...)
+		}
+	case yamledit.List:
+		for i := range max(len(yamledit.Items(before)), len(yamledit.Items(after))) {
+			at, old, next := append(path, strconv.Itoa(i)), itemAt(before, i), itemAt(after, i)
+			if old != nil && next != nil && yamledit.TypeOf(old) == yamledit.TypeOf(next) {
+				changes = append(changes, fieldChanges(at, old, next)...)
+			} else {
+				changes = append(changes, newFieldChange(at, old, next))
+			}
+		}
+	}
+	if len(changes) == 0 && len(path) > 0 {
+		return []fieldChange{newFieldChange(path, before, after)}
+	}
+	return changes
+}
+
+func newFieldChange(path []string, before, after *node) fieldChange {
+	c := fieldChange{Field: path[len(path)-1], Change: "replace", OldValue: jsonValue(before), NewValue: jsonValue(after)}
+	switch {
+	case c.NewValue == nil:
+		c.Change = "remove"
+	case c.OldValue == nil:
+		c.Change = "add"
+	}
+	for _, step := range path[:len(path)-1] {
+		switch {
+		case step == "":
+		case strings.Trim(step, "0123456789") == "":
+			c.Path += "[" + step + "]"
+		case c.Path == "":
+			c.Path = step
+		default:
+			c.Path += "." + step
+		}
+	}
+	return c
+}
+
+func jsonValue(n *node) json.RawMessage {
+	if yamledit.TypeOf(n) == yamledit.Null {
+		return nil
+	}
+	value := yamledit.JSON(n)
+	if !json.Valid(value) { // it holds .inf or .nan
+		return yamledit.JSON(yamledit.NewString(string(value)))
+	}
+	return value
+}

@@ -1,0 +1,89 @@
+package compare
+
+import (
+	"crypto/rand"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/helm-stamp/helm-stamp/internal/yamledit"
+)
+
+// longString is how many lines make a quoted string hard to read on one.
+const longString = 10
+
+// unfolder shows strings line by line, whatever their style and even if no
+// block scalar could hold them. A token keeps the place of each while the
+// object is written.
+type unfolder struct {
+	token   string
+	strings []string
+}
+
+// diffUnfolded compares with each changed multi-line string written as a
+// literal block. It returns nil if there is none.
+func diffUnfolded(before, after *node, write layout) (diff, error) {
+	u := unfolder{token: "x" + rand.Text()}
+	replace := func(leaf, other *node) *node {
+		if yamledit.TypeOf(leaf) != yamledit.String || yamledit.TypeOf(other) != yamledit.String ||
+			yamledit.Equal(leaf, other) || !isMultiline(leaf) && !isMultiline(other) {
+			return leaf
+		}
+		u.strings = append(u.strings, yamledit.Text(leaf))
+		return yamledit.NewStyled(u.token+strconv.Itoa(len(u.strings)-1)+u.token, 0)
+	}
+	before, after = mapLeaves(before, after, replace), mapLeaves(after, before, replace)
+	if len(u.strings) == 0 {
+		return nil, nil
+	}
+	return diffWith(before, after, func(n *node) (string, error) {
+		text, err := write(n)
+		return u.expand(text), err
+	})
+}
+
+func isMultiline(n *node) bool {
+	return yamledit.IsBlock(n) || strings.Count(yamledit.Text(n), "\n") >= longString
+}
+
+func (u *unfolder) expand(text string) string {
+	var out []string
+	for line := range strings.SplitSeq(text, "\n") {
+		indent := strings.Repeat(" ", len(line)-len(strings.TrimLeft(line, " -")))
+		if !strings.HasPrefix(line[len(indent):], u.token) { // below its key, not its dash
+			indent += "  "
+		}
+		var body []string
+		parts := strings.Split(line, u.token)
+		for i := 1; i < len(parts); i += 2 {
+			index, _ := strconv.Atoi(parts[i])
+			parts[i] = literalHeader(u.strings[index])
+			body = append(body, literalLines(u.strings[index], indent)...)
+		}
+		out = append(append(out, strings.Join(parts, "")), body...)
+	}
+	return strings.Join(out, "\n")
+}
+
+func literalHeader(s string) string {
+	switch {
+	case strings.HasSuffix(s, "\n\n"):
+		return "|+"
+	case strings.HasSuffix(s, "\n"):
+		return "|"
+	}
+	return "|-"
+}
+
+func literalLines(s, indent string) []string {
+	lines := strings.Split(strings.TrimSuffix(s, "\n"), "\n")
+	for i, line := range lines {
+		if strings.ContainsFunc(line, func(r rune) bool { return r != '\t' && unicode.IsControl(r) }) {
+			line = strconv.Quote(line) // a terminal would hide it, or obey it
+		}
+		if line != "" {
+			lines[i] = indent + line
+		}
+	}
+	return lines
+}
