@@ -34,6 +34,15 @@ func isPublic(field string) bool {
 	return slices.Contains([]string{"apiVersion", "immutable", "kind", "metadata", "type"}, field)
 }
 
+// isMetadata tells the fields of metadata from data that is indented too far.
+func isMetadata(field string) bool {
+	return slices.Contains([]string{
+		"annotations", "creationTimestamp", "deletionGracePeriodSeconds", "deletionTimestamp", "finalizers",
+		"generateName", "generation", "labels", "managedFields", "name", "namespace", "ownerReferences",
+		"resourceVersion", "selfLink", "uid",
+	}, field)
+}
+
 // hiddenLeaves returns the scalars that hold the Secret values of r's document.
 // An alias can bring one into metadata, or into another item of a List.
 func hiddenLeaves(r *resource.Resource) map[*node]bool {
@@ -64,8 +73,7 @@ func hiddenLeaves(r *resource.Resource) map[*node]bool {
 	return hidden
 }
 
-// conceal masks the scalars in n that are hidden on its side, and those that
-// would give away one that is hidden in other.
+// conceal masks the scalars in n that are hidden, or take the place of one that is.
 func (s side) conceal(n, other *node, hidden map[*node]bool) *node {
 	if len(hidden) == 0 {
 		return n
@@ -79,23 +87,16 @@ func (s side) conceal(n, other *node, hidden map[*node]bool) *node {
 }
 
 // layOut returns a Secret with the fields that helm-diff shows, in its order.
-// A field that it leaves out is added if it differs from that of other.
 func (s side) layOut(own, other secret, hidden map[*node]bool, decoded bool) *node {
-	var entries []yamledit.Entry
-	for _, e := range yamledit.SortedEntries(own.rest) {
+	entries := s.knownFields(own.rest, other.rest, isPublic)
+	for i, e := range entries {
 		counterpart := yamledit.Get(other.rest, e.Name)
-		differs := other.rest != nil && (counterpart == nil || !yamledit.Equal(e.Value, counterpart))
-		switch {
-		case !differs && (!isPublic(e.Name) || isBlank(e.Value)):
-			continue
-		case e.Name == "metadata":
-			e.Value = s.conceal(withoutEmpties(e.Value, counterpart), counterpart, hidden)
-		case isPublic(e.Name):
-			e.Value = s.conceal(e.Value, counterpart, hidden)
-		case !decoded:
-			e.Value = s.mask(e.Value, false)
+		if e.Name == "metadata" && yamledit.TypeOf(e.Value) == yamledit.Map {
+			e.Value = yamledit.WithEntries(nil, s.knownFields(e.Value, counterpart, isMetadata))
 		}
-		entries = append(entries, e)
+		if isPublic(e.Name) {
+			entries[i].Value = s.conceal(e.Value, counterpart, hidden)
+		}
 	}
 	if len(own.data) > 0 {
 		at := slices.IndexFunc(entries, func(e yamledit.Entry) bool { return e.Name > "stringData" })
@@ -105,6 +106,24 @@ func (s side) layOut(own, other secret, hidden map[*node]bool, decoded bool) *no
 		entries = slices.Insert(entries, at, s.dataEntry(own, other, decoded))
 	}
 	return yamledit.WithEntries(nil, entries)
+}
+
+// knownFields returns the entries of m in order. One that is blank or unknown
+// is there only if it is a change, and one that is unknown is masked.
+func (s side) knownFields(m, other *node, known func(string) bool) []yamledit.Entry {
+	var entries []yamledit.Entry
+	for _, e := range yamledit.SortedEntries(m) {
+		counterpart := yamledit.Get(other, e.Name)
+		same := other == nil || counterpart != nil && yamledit.Equal(e.Value, counterpart)
+		switch {
+		case same && (!known(e.Name) || isBlank(e.Value)):
+			continue
+		case !known(e.Name):
+			e.Value = s.mask(e.Value, false)
+		}
+		entries = append(entries, e)
+	}
+	return entries
 }
 
 func (s side) dataEntry(own, other secret, decoded bool) yamledit.Entry {
@@ -128,15 +147,4 @@ func (s side) dataEntry(own, other secret, decoded bool) yamledit.Entry {
 
 func isBlank(n *node) bool {
 	return isEmpty(n) || yamledit.TypeOf(n) == yamledit.String && yamledit.Text(n) == ""
-}
-
-// withoutEmpties drops the blank fields of metadata, unless they are a change.
-func withoutEmpties(metadata, other *node) *node {
-	for _, e := range yamledit.Entries(metadata) {
-		counterpart := yamledit.Get(other, e.Name)
-		if isBlank(e.Value) && (other == nil || counterpart != nil && yamledit.Equal(e.Value, counterpart)) {
-			metadata = yamledit.Without(metadata, e.Name)
-		}
-	}
-	return metadata
 }

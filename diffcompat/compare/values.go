@@ -78,7 +78,11 @@ func isEmpty(n *node) bool {
 
 // mapLeaves returns n with each scalar replaced by what edit makes of it and
 // of the value in the same place in other, which is nil if there is none.
+// It passes over the nodes that the two share.
 func mapLeaves(n, other *node, edit func(leaf, other *node) *node) *node {
+	if n == nil || n == other {
+		return n
+	}
 	switch yamledit.TypeOf(n) {
 	case yamledit.Map:
 		others := byName(other)
@@ -96,9 +100,6 @@ func mapLeaves(n, other *node, edit func(leaf, other *node) *node) *node {
 			return mapLeaves(item, itemAt(other, i), edit), nil
 		})
 		return list
-	}
-	if n == nil {
-		return nil
 	}
 	return edit(n, other)
 }
