@@ -39,6 +39,8 @@ func Isolate(dir string, path ...string) ([]string, error) {
 		"KUBECONFIG=" + filepath.Join(dir, "kubeconfig"),
 		"HELMFILE_UPGRADE_NOTICE_DISABLED=1",
 		"GIT_CONFIG_NOSYSTEM=1",
+		// Otherwise git may still be writing in the background when dir is removed.
+		"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=maintenance.auto", "GIT_CONFIG_VALUE_0=false",
 	}
 	for _, folder := range []struct{ variable, path string }{
 		{"HOME", filepath.Join(dir, "home")},
