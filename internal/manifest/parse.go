@@ -138,6 +138,18 @@ func Edit(docs []Document, edit func(*Object) error) ([]Document, error) {
 	})
 }
 
+// EditStream is [Edit] from bytes to canonical bytes.
+func EditStream(stream []byte, edit func(*Object) error) ([]byte, error) {
+	docs, _, err := Split(stream)
+	if err == nil {
+		docs, err = Edit(docs, edit)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return Join(docs), nil
+}
+
 // Each calls do with the index of each document, on all cores. Its error is
 // that of the earliest document that fails, so a run can be repeated.
 func Each(docs []Document, do func(i int) error) error {

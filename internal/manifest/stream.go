@@ -4,8 +4,10 @@ package manifest
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 	"strings"
 
@@ -36,6 +38,20 @@ func Read(r io.Reader) ([]byte, error) {
 	data, err := io.ReadAll(io.LimitReader(r, MaxSize+1))
 	if len(data) > MaxSize {
 		return nil, ErrTooLarge
+	}
+	return data, err
+}
+
+// ReadFile reads a file up to [MaxSize].
+func ReadFile(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	data, err := Read(file)
+	if errors.Is(err, ErrTooLarge) {
+		err = fmt.Errorf("%s: %w", path, err)
 	}
 	return data, err
 }

@@ -52,6 +52,14 @@ func Errorf(n *Node, format string, args ...any) error {
 	return err
 }
 
+// InFile gives an [Error] the form file:line: message. Others pass unchanged.
+func InFile(path string, err error) error {
+	if e, ok := errors.AsType[*Error](err); ok {
+		return fmt.Errorf("%s:%d: %s", path, max(e.Line, 1), e.Msg)
+	}
+	return err
+}
+
 // Parse reads UTF-8 text that holds at most one document.
 func Parse(text []byte) (*Doc, error) {
 	doc := &Doc{text: text}

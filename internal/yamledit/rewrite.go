@@ -104,7 +104,12 @@ func (w *writer) root(old, n *Node) {
 	default:
 		w.unsure = true
 		w.keep(w.start(old))
-		w.drop(w.nextLine(w.end(old)))
+		w.drop(w.end(old))
+		if _, alone := w.indentation(w.start(old)); alone && w.breakAt(w.done) > 0 {
+			w.drop(w.nextLine(w.done))
+		} else {
+			w.finishLine(w.done) // it holds a separator or a comment
+		}
 	}
 	w.out = append(w.out, bytes.ReplaceAll(Encode(n), []byte("\n"), []byte(w.newline))...)
 }

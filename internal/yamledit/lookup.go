@@ -1,0 +1,162 @@
+package yamledit
+
+import (
+	"errors"
+	"slices"
+	"strings"
+)
+
+// reading is one way to take the start of a path as a step in a document.
+type reading struct {
+	key   string
+	child *Node
+	used  int // segments
+}
+
+// readings lists the children of n that the start of p can name, shortest key first.
+func (p Path) readings(n *Node) []reading {
+	if i, ok := p[0].index(); ok && i < len(Items(n)) {
+		return []reading{{child: Items(n)[i], used: 1}}
+	}
+	if p[0].kind == index || TypeOf(n) != Map {
+		return nil
+	}
+	var found []reading
+	key := p[0].text
+	for used := 1; ; used++ {
+		if child := Get(n, key); child != nil {
+			found = append(found, reading{key, child, used})
+		}
+		if used == len(p) || p[0].kind != bare || p[used].kind != bare {
+			return found
+		}
+		key += "." + p[used].text
+	}
+}
+
+// Lookup returns the value that p names in n, or nil.
+func (p Path) Lookup(n *Node) *Node {
+	if len(p) == 0 {
+		return Resolve(n)
+	}
+	for _, r := range p.readings(n) {
+		if found := p[r.used:].Lookup(r.child); found != nil {
+			return found
+		}
+	}
+	return nil
+}
+
+// Set returns root with value at p. It creates missing maps, but no list item.
+func (p Path) Set(root, value *Node) (*Node, error) { return p.set(0, root, value) }
+
+func (p Path) set(done int, n, value *Node) (*Node, error) {
+	rest := p[done:]
+	if len(rest) == 0 {
+		return value, nil
+	}
+	parent := "the document"
+	if done > 0 {
+		parent = p[:done].String()
+	}
+	i, isIndex := rest[0].index()
+	switch t := TypeOf(n); {
+	case t == List && isIndex && i >= len(Items(n)):
+		return nil, Errorf(n, "%s is a list of %d, so it has no item %d", parent, len(Items(n)), i)
+	case t == List && isIndex:
+		item, err := p.set(done+1, Items(n)[i], value)
+		if err != nil {
+			return nil, err
+		}
+		items := slices.Clone(Items(n))
+		items[i] = InPlaceOf(items[i], item)
+		return WithItems(n, items), nil
+	case rest[0].kind == index && n == nil:
+		return nil, Errorf(n, "%s is missing, so it has no item %d", parent, i)
+	case rest[0].kind == index:
+		return nil, Errorf(n, "%s is %s; it must be a list", parent, t)
+	case t != Map && t != Null:
+		return nil, Errorf(n, "%s is %s; it must be a map", parent, t)
+	}
+	r, ok := rest.choose(n)
+	if !ok {
+		return nil, Errorf(n, `cannot tell which dots of %s are inside a key; spell the key out, as in labels["a.b/c"]`, p)
+	}
+	child, err := p.set(done+r.used, r.child, value)
+	if e, ok := errors.AsType[*Error](err); ok && e.Line == 0 && n != nil {
+		e.Line = n.Line
+	}
+	if err != nil {
+		return nil, err
+	}
+	return With(n, r.key, child), nil
+}
+
+// choose picks the key of m to write under. It reports false rather than guess.
+func (p Path) choose(m *Node) (reading, bool) {
+	readings := p.readings(m)
+	complete := slices.DeleteFunc(slices.Clone(readings), func(r reading) bool { return p[r.used:].Lookup(r.child) == nil })
+	if len(complete) > 0 {
+		return complete[0], len(complete) == 1
+	}
+	if len(readings) > 0 {
+		return readings[0], len(readings) == 1
+	}
+	// A slash marks a key like example.com/team, whose start nothing shows.
+	for i := 1; i < len(p) && p[i-1].kind == bare && p[i].kind == bare; i++ {
+		if strings.Contains(p[i].text, "/") {
+			return reading{}, false
+		}
+	}
+	return reading{key: p[0].text, used: 1}, true
+}
+
+// Changes lists the paths at which after differs from before.
+func Changes(before, after *Node) []Path { return appendChanges(nil, nil, before, after) }
+
+func appendChanges(out []Path, at Path, before, after *Node) []Path {
+	switch {
+	case Equal(before, after) && (before == nil) == (after == nil):
+	case TypeOf(after) == Map && (TypeOf(before) == Map || TypeOf(before) == Null && isOpen(after)):
+		for _, e := range Entries(after) {
+			out = appendChanges(out, at.Key(e.Name), Get(before, e.Name), e.Value)
+		}
+		for _, e := range Entries(before) {
+			if Get(after, e.Name) == nil {
+				out = append(out, at.Key(e.Name))
+			}
+		}
+	case TypeOf(before) == List && TypeOf(after) == List && len(Items(before)) == len(Items(after)):
+		for i, item := range Items(after) {
+			out = appendChanges(out, at.Index(i), Items(before)[i], item)
+		}
+	default:
+		out = append(out, at)
+	}
+	return out
+}
+
+// Walk returns n with each value replaced by what visit returns for it,
+// children first. key is the key that holds the value or, for a list item, "".
+func Walk(n *Node, visit func(key string, n *Node) *Node) *Node { return walk("", n, visit) }
+
+func walk(key string, n *Node, visit func(string, *Node) *Node) *Node {
+	parent := Resolve(n)
+	var content []*Node
+	for size, i := stride(parent), stride(parent)-1; i < len(parent.Content); i += size {
+		old, childKey := parent.Content[i], ""
+		if size == 2 {
+			childKey = Resolve(parent.Content[i-1]).Value
+		}
+		if child := walk(childKey, old, visit); child != old {
+			if content == nil {
+				content = slices.Clone(parent.Content)
+			}
+			content[i] = InPlaceOf(old, child)
+		}
+	}
+	if content != nil {
+		n = withContent(n, parent.Kind, content)
+	}
+	return visit(key, n)
+}

@@ -1,0 +1,106 @@
+package postrender
+
+import (
+	"slices"
+
+	"github.com/helm-stamp/helm-stamp/internal/yamledit"
+)
+
+// selector is a choice of pods that some object in the stream makes.
+type selector struct {
+	owner      string
+	namespace  string // empty if it may select in any
+	conditions []condition
+}
+
+// relabelling is a change to the labels of a pod template.
+type relabelling struct {
+	object        *object
+	before, after *yamledit.Node
+}
+
+// selectsNoPods lists the kinds whose selectors choose something else.
+var selectsNoPods = []string{"CustomResourceDefinition", "PersistentVolumeClaim", "Probe", "ServiceMonitor"}
+
+func (o *object) noteRelabelling(before, after *yamledit.Node) {
+	if before != after {
+		o.found.relabelled = append(o.found.relabelled, relabelling{o, before, after})
+	}
+}
+
+func (o *object) collectSelectors() {
+	spec := yamledit.Get(o.Node, "spec")
+	if spec == nil || slices.Contains(selectsNoPods, o.Kind) {
+		return
+	}
+	add := func(n *yamledit.Node, namespace string) {
+		if conditions := parseSelector(n); len(conditions) > 0 {
+			o.found.selectors = append(o.found.selectors, selector{o.String(), namespace, conditions})
+		}
+	}
+	add(yamledit.Get(spec, "selector"), o.namespace())
+	add(yamledit.Get(spec, "workloadSelector", "labels"), o.namespace())
+	yamledit.Walk(spec, func(key string, n *yamledit.Node) *yamledit.Node {
+		if key == "podSelector" || key == "labelSelector" || key == "endpointSelector" {
+			add(n, "")
+		}
+		return n
+	})
+}
+
+// parseSelector reads a LabelSelector, or the plain map that a Service has.
+func parseSelector(n *yamledit.Node) []condition {
+	matchLabels, expressions := yamledit.Get(n, "matchLabels"), yamledit.Get(n, "matchExpressions")
+	if matchLabels == nil && expressions == nil {
+		matchLabels = n
+	}
+	var conditions []condition
+	for _, e := range yamledit.Entries(matchLabels) {
+		conditions = append(conditions, condition{yamledit.Path{}.Key(e.Name), In, []string{yamledit.Text(e.Value)}})
+	}
+	for _, e := range yamledit.Items(expressions) {
+		c := condition{path: yamledit.Path{}.Key(yamledit.Text(yamledit.Get(e, "key"))), operator: Operator(yamledit.Text(yamledit.Get(e, "operator")))}
+		for _, value := range yamledit.Items(yamledit.Get(e, "values")) {
+			c.values = append(c.values, yamledit.Text(value))
+		}
+		conditions = append(conditions, c)
+	}
+	return conditions
+}
+
+// checkSelectors refuses a pod label that takes pods away from a selector.
+func (r *run) checkSelectors() error {
+	// Only a selector that names a changed label can be affected.
+	byLabel := map[string][]*selector{}
+	for _, found := range r.found {
+		for i, s := range found.selectors {
+			for _, c := range s.conditions {
+				byLabel[c.path.String()] = append(byLabel[c.path.String()], &found.selectors[i])
+			}
+		}
+	}
+	for _, found := range r.found {
+		for _, change := range found.relabelled {
+			for _, label := range yamledit.Changes(change.before, change.after) {
+				if err := change.check(label, byLabel[label.String()]); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func (c relabelling) check(label yamledit.Path, selectors []*selector) error {
+	namespace := c.object.namespace()
+	for _, s := range selectors {
+		inReach := s.namespace == "" || namespace == "" || s.namespace == namespace
+		broken := slices.ContainsFunc(s.conditions, func(cond condition) bool {
+			return slices.Equal(cond.path, label) && !cond.holds(c.after)
+		})
+		if inReach && broken && allHold(s.conditions, c.before) {
+			return c.object.Errorf(label.Lookup(c.before), "podLabels would change the label %s, which the selector of %s relies on; use another key, or exclude this object", label, s.owner)
+		}
+	}
+	return nil
+}
