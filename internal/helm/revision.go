@@ -1,0 +1,100 @@
+package helm
+
+import (
+	"archive/tar"
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"unicode"
+
+	"github.com/helm-stamp/helm-stamp/internal/manifest"
+)
+
+// mayUseRevision reports whether the chart or the values in args may read
+// .Release.Revision, which "helm template" always gives as 1. In doubt they may.
+func mayUseRevision(args Args) bool {
+	found := mentionsRevision([]byte(strings.Join(args.Words(), " ")))
+	mapValueFiles(args, func(_, path string) string {
+		text, err := manifest.ReadFile(path)
+		found = found || err != nil || mentionsRevision(text)
+		return path
+	})
+	return found || scanChart(args.chart(), 0) != nil
+}
+
+// mentionsRevision finds .Revision and "Revision", but not revisionHistoryLimit or targetRevision.
+func mentionsRevision(text []byte) bool {
+	for {
+		before, after, found := bytes.Cut(text, []byte("Revision"))
+		if !found {
+			return false
+		}
+		endsWord := len(after) == 0 || !unicode.IsLetter(rune(after[0]))
+		if endsWord && (bytes.HasSuffix(before, []byte(".")) || bytes.HasSuffix(before, []byte(`"`))) {
+			return true
+		}
+		text = after
+	}
+}
+
+var errRevision = errors.New("may use the revision")
+
+// scanChart returns an error for a mention of the revision, or for what it cannot read.
+func scanChart(path string, links int) error {
+	path, err := filepath.EvalSymlinks(path)
+	if err != nil || links > 8 {
+		return errRevision
+	}
+	return filepath.WalkDir(path, func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case entry.Type() == fs.ModeSymlink:
+			return scanChart(name, links+1)
+		case entry.IsDir() && name != path && (entry.Name() == ".git" || entry.Name() == "crds" && !strings.Contains(name[len(path):], "templates")):
+			return fs.SkipDir
+		case !entry.Type().IsRegular():
+			return nil
+		}
+		file, err := os.Open(name)
+		if err != nil {
+			return err
+		}
+		defer func() { _ = file.Close() }()
+		return scanFile(name, file, name == path && links == 0)
+	})
+}
+
+func scanFile(name string, r io.Reader, isChart bool) error {
+	if strings.HasSuffix(name, ".md") {
+		return nil
+	}
+	if !isChart && !strings.HasSuffix(name, ".tgz") {
+		text, err := manifest.Read(r)
+		if mentionsRevision(text) {
+			return errRevision
+		}
+		return err
+	}
+	unzipped, err := gzip.NewReader(r)
+	if err != nil {
+		return err
+	}
+	for archive := tar.NewReader(io.LimitReader(unzipped, manifest.MaxSize)); ; {
+		header, err := archive.Next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err == nil {
+			err = scanFile(header.Name, archive, false)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
