@@ -8,7 +8,7 @@ func argocdSuite(b *bench) error {
 	return b.eachHelm(func(h helm) error {
 		argocd := h.with("ARGOCD_APP_NAME=demo", "ARGOCD_APP_NAMESPACE=demo", "ARGOCD_APP_SOURCE_PATH=.",
 			"KUBE_VERSION=1.34.0", "KUBE_API_VERSIONS=apps/v1,apps/v1/Deployment")
-		for _, source := range charts {
+		b.eachChart(h, charts, func(source chart) error {
 			c, err := b.copyChart(source, files{"helm-stamp.yaml": stampFile})
 			if err != nil {
 				return err
@@ -21,7 +21,8 @@ func argocdSuite(b *bench) error {
 			generate := argocd.command("helm-stamp", "argocd", "generate").expecting(stamped(m.objects)...)
 			generate.dir = c.dir
 			b.compare(h.title(m.title(c.name)), generate, peer{"helm template", plain, within(1.3)})
-		}
+			return nil
+		})
 		return nil
 	})
 }

@@ -42,11 +42,7 @@ func diffSuite(b *bench) error {
 				return err
 			}
 		}
-		for i, c := range charts {
-			if err := d.chart(c, fmt.Sprintf("chart-%d", i)); err != nil {
-				return err
-			}
-		}
+		b.eachChart(h, charts, d.chart)
 		if err := d.longDocument(); err != nil {
 			return err
 		}
@@ -66,7 +62,9 @@ func (d differ) versus(title string, ours, theirs command, t target) {
 const editedValue = "bench-edited-value"
 
 // chart adds a ConfigMap to the chart, so that any chart has a value to change.
-func (d differ) chart(source chart, namespace string) error {
+func (d differ) chart(source chart) error {
+	// The same on both Helms, or the second could not adopt what the first has kept.
+	namespace := "chart-" + filepath.Base(source.dir)
 	before, after, err := d.versions(source, func(value string) string { return "  setting: " + value + "\n" })
 	if err != nil {
 		return err

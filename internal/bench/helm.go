@@ -38,6 +38,15 @@ func (b *bench) eachHelm(visit func(helm) error) error {
 	return nil
 }
 
+// eachChart goes on past a chart that fails, as one that was given well may.
+func (b *bench) eachChart(h helm, charts []chart, visit func(chart) error) {
+	for _, c := range charts {
+		if err := visit(c); err != nil && b.ctx.Err() == nil {
+			b.report.failure(h.title(c.name), err)
+		}
+	}
+}
+
 func (b *bench) setUpHelm(binary testenv.Helm) (helm, error) {
 	root, err := testenv.Root()
 	if err != nil {

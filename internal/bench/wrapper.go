@@ -35,14 +35,12 @@ func wrapperSuite(b *bench) error {
 		if err != nil {
 			return err
 		}
-		for _, c := range charts {
+		b.eachChart(h, charts, func(c chart) error {
 			if err := b.compareTemplate(h, c, viaStamp, viaKustomize); err != nil {
 				return err
 			}
-			if err := b.compareHelmfileTemplate(h, c); err != nil {
-				return err
-			}
-		}
+			return b.compareHelmfileTemplate(h, c)
+		})
 		return nil
 	})
 }
