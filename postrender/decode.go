@@ -187,7 +187,7 @@ func unknown(what, word string, valid []string) error {
 	distance := func(s string) int { return levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(s)) }
 	if len(word) < 100 {
 		if nearest := slices.MinFunc(valid, func(a, b string) int { return distance(a) - distance(b) }); distance(nearest) <= max(2, len(word)/3) {
-			return fmt.Errorf("unknown %s %q; did you mean %q?", what, word, nearest) //nolint:staticcheck // it is a question
+			return fmt.Errorf("unknown %s %q; did you mean %q?", what, word, nearest)
 		}
 	}
 	return fmt.Errorf("unknown %s %q; it must be one of %s", what, word, strings.Join(valid, ", "))

@@ -24,6 +24,7 @@ var mergeKeys = map[string]string{
 	"metadata.finalizers": scalarSet, "metadata.ownerReferences": "uid",
 	"spec.containers": "name", "spec.initContainers": "name", "spec.ephemeralContainers": "name",
 	"spec.volumes": "name", "spec.imagePullSecrets": "name", "spec.resourceClaims": "name", "spec.schedulingGates": "name",
+	"spec.evictionResponders": "name", "scheduling.resourceClaims": "name",
 	"spec.hostAliases": "ip", "spec.topologySpreadConstraints": "topologyKey",
 	"containers.env": "name", "containers.ports": "containerPort", "containers.volumeMounts": "mountPath", "containers.volumeDevices": "devicePath",
 	"spec.ports": "port", "spec.matchConditions": "name", "spec.variables": "name",
@@ -37,7 +38,7 @@ var tieBreakers = map[string][]string{
 
 func newMerger(o *object) merger {
 	m := merger{o, []string{"metadata."}}
-	if group := o.Group(); !strings.Contains(group, ".") || group == "admissionregistration.k8s.io" {
+	if group := o.Group(); !strings.Contains(group, ".") || group == "admissionregistration.k8s.io" || group == "resource.k8s.io" {
 		m.known = []string{""}
 	}
 	for _, path := range o.podPaths() {

@@ -20,13 +20,15 @@ var version string
 func main() {
 	// A crash would otherwise exit with 2, which tells helmfile to deploy.
 	debug.SetTraceback("crash")
+	collectLate()
+	os.Exit(cli.Run(signalContext(), buildVersion()))
+}
 
-	// These pages are never touched. They only put off collecting, which would
-	// otherwise take much of a short run; a high GOGC would also multiply a large heap.
-	ballast := make([]byte, 32<<20)
-	code := cli.Run(signalContext(), buildVersion())
-	runtime.KeepAlive(ballast)
-	os.Exit(code)
+// collectLate keeps the collector out of a short run, where it would take much
+// of the time. A run that outgrows the first cycle gets a pace that spares memory.
+func collectLate() {
+	usual := debug.SetGCPercent(1000)
+	runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, usual*2)
 }
 
 // signalContext ends on a signal, so that helm hears of it and temporary files are removed.

@@ -82,7 +82,7 @@ func (p *process) checkHelm(ctx context.Context, c *checkup) error {
 			c.problem(`plugin %s leads to a helm-stamp that is gone; run "helm-stamp setup --remove", then set it up again`, plugin.Name)
 		}
 		if plugin.NeedsHelm4() && (major < 4 || slices.ContainsFunc(dirs, func(dir string) bool { return helm3Reading(ctx, h, dir) != nil })) {
-			c.problem("plugin %s is for Helm 4, and disables all plugins of a Helm 3 on PATH; remove it, or give each Helm its own HELM_PLUGINS", plugin.Name)
+			c.problem("plugin %s is for Helm 4, and disables all plugins of a Helm 3 on PATH; remove it, or give each Helm its own HELM_DATA_HOME", plugin.Name)
 		}
 	}
 	if major >= 4 && helm.FindPlugin(dirs, helm.RendererPlugin) == nil {

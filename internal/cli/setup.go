@@ -81,7 +81,7 @@ func registerRenderer(ctx context.Context, h *helm.Helm, dirs []string) (string,
 		return "Helm 3 needs no setup. Use: --post-renderer " + h.Self + "\n", nil
 	}
 	if other := helm3Reading(ctx, h, dirs[0]); other != nil {
-		return "", fmt.Errorf(`%s is a Helm 3 that also reads %s, and %s would disable all of its plugins; give each Helm its own HELM_PLUGINS, or run "helm stamp upgrade ...", which needs no setup`,
+		return "", fmt.Errorf(`%s is a Helm 3 that also reads %s, and %s would disable all of its plugins; give each Helm its own HELM_DATA_HOME, or run "helm stamp upgrade ...", which needs no setup`,
 			other.Path, dirs[0], helm.RendererPlugin)
 	}
 	return "Registered in " + dirs[0] + ". Use: --post-renderer " + helm.RendererPlugin + "\n", h.RegisterRenderer(dirs[0])

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"sigs.k8s.io/kustomize/kyaml/yaml"
+	"go.yaml.in/yaml/v3"
 
 	"github.com/helm-stamp/helm-stamp/internal/manifest"
 	"github.com/helm-stamp/helm-stamp/internal/yamledit"
@@ -144,7 +144,10 @@ func isFragileFold(n *yamledit.Node) bool {
 
 // mendText gives text the line breaks of plain.
 func mendText(text string, plain *yamledit.Node) (mended string, sure bool) {
-	if slices.Equal(strings.Fields(text), strings.Fields(plain.Value)) {
+	// In a folded scalar that starts with a blank, line breaks also turn into spaces.
+	refolded := strings.TrimLeft(plain.Value, "\n") != strings.TrimLeft(plain.Value, "\n \t")
+	if strings.ReplaceAll(text, "\n", "") == strings.ReplaceAll(plain.Value, "\n", "") ||
+		refolded && slices.Equal(strings.Fields(text), strings.Fields(plain.Value)) {
 		return plain.Value, true
 	}
 	if !isFragileFold(plain) { // only the ends can have changed

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -27,19 +28,19 @@ func mayUseRevision(args Args) bool {
 	return found || scanChart(args.chart(), 0) != nil
 }
 
-// mentionsRevision finds .Revision and "Revision", but not revisionHistoryLimit or targetRevision.
+// mentionsRevision finds the field by name, and a print of all of .Release.
 func mentionsRevision(text []byte) bool {
-	for {
-		before, after, found := bytes.Cut(text, []byte("Revision"))
-		if !found {
-			return false
+	return slices.ContainsFunc([]string{
+		".Revision", `Release "Revision"`, `"Release" "Revision"`, "Yaml .Release", "Json .Release", "Yaml $.Release", "Json $.Release", ".Release | toYaml", ".Release | toJson",
+	}, func(mention string) bool {
+		for rest := text; ; {
+			_, after, found := bytes.Cut(rest, []byte(mention))
+			if !found || len(after) == 0 || after[0] != '.' && !unicode.IsLetter(rune(after[0])) {
+				return found
+			}
+			rest = after
 		}
-		endsWord := len(after) == 0 || !unicode.IsLetter(rune(after[0]))
-		if endsWord && (bytes.HasSuffix(before, []byte(".")) || bytes.HasSuffix(before, []byte(`"`))) {
-			return true
-		}
-		text = after
-	}
+	})
 }
 
 var errRevision = errors.New("may use the revision")

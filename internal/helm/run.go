@@ -92,7 +92,7 @@ func explanation(stderr string, exit ExitError) string {
 	if stderr = strings.TrimPrefix(strings.TrimSpace(stderr), "Error: "); stderr == "" {
 		return fmt.Sprintf("exit code %d", exit.Code)
 	}
-	quoted := regexp.MustCompile("(unknown anchor|invalid map key:|cannot decode !!\\w+|cannot unmarshal !!\\w+|unsupported map key|invalid Yaml document separator:).*")
+	quoted := regexp.MustCompile(`(unknown anchor|invalid map key:|cannot decode !!\w+|cannot unmarshal !!\w+|unsupported map key|invalid Yaml document separator:).*`)
 	return quoted.ReplaceAllString(stderr, "$1 (value hidden)")
 }
 

@@ -77,7 +77,7 @@ func (w *Wrapper) userRenderer(ctx context.Context, args Args) (filter, error) {
 
 func pluginCommand(p *Plugin, env Env) (Env, []string, error) {
 	if p == nil || yamledit.Text(yamledit.Get(p.manifest, "type")) != "postrenderer/v1" {
-		return nil, nil, errors.New("Helm 4 takes the name of a postrenderer/v1 plugin, and none of that name is installed") //nolint:staticcheck // Helm is a name
+		return nil, nil, errors.New("Helm 4 takes the name of a postrenderer/v1 plugin, and none of that name is installed")
 	}
 	var best *yamledit.Node
 	bestScore := -1

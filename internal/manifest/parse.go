@@ -4,11 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"runtime"
 	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
 
 	"github.com/helm-stamp/helm-stamp/internal/yamledit"
 )
@@ -148,27 +145,6 @@ func EditStream(stream []byte, edit func(*Object) error) ([]byte, error) {
 		return nil, err
 	}
 	return Join(docs), nil
-}
-
-// Each calls do with the index of each document, on all cores. Its error is
-// that of the earliest document that fails, so a run can be repeated.
-func Each(docs []Document, do func(i int) error) error {
-	errs := make([]error, len(docs))
-	var next atomic.Int64
-	work := func() {
-		for i := next.Add(1) - 1; i < int64(len(docs)); i = next.Add(1) - 1 {
-			if errs[i] = do(int(i)); errs[i] != nil {
-				next.Store(int64(len(docs)))
-			}
-		}
-	}
-	var workers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), len(docs)) - 1 {
-		workers.Go(work)
-	}
-	work()
-	workers.Wait()
-	return cmp.Or(errs...)
 }
 
 // guessObject names the object in a document that does not parse.

@@ -10,6 +10,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -35,11 +36,30 @@ type Document struct {
 
 // Read reads r up to [MaxSize].
 func Read(r io.Reader) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(r, MaxSize+1))
+	data, err := readAll(io.LimitReader(r, MaxSize+1), sizeOf(r))
 	if len(data) > MaxSize {
 		return nil, ErrTooLarge
 	}
 	return data, err
+}
+
+func sizeOf(r io.Reader) int64 {
+	if file, ok := r.(*os.File); ok {
+		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+			return min(info.Size(), MaxSize+1)
+		}
+	}
+	return 0
+}
+
+// readAll saves a copy where the size is known.
+func readAll(r io.Reader, size int64) ([]byte, error) {
+	if size == 0 {
+		return io.ReadAll(r)
+	}
+	buffer := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+	_, err := buffer.ReadFrom(r)
+	return buffer.Bytes(), err
 }
 
 // ReadFile reads a file up to [MaxSize].
@@ -59,6 +79,9 @@ func ReadFile(path string) ([]byte, error) {
 // Decode returns data as UTF-8 without a byte order mark. Invalid UTF-8 is
 // left for the parser to refuse.
 func Decode(data []byte) ([]byte, error) {
+	if len(data) == 0 || data[0] < utf8.RuneSelf {
+		return data, nil // no mark starts so, and the copy would be for nothing
+	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	return text, err
 }
@@ -74,6 +97,9 @@ func Split(data []byte) (docs []Document, chatter []byte, err error) {
 		return nil, nil, err
 	}
 	data = unixLines(data)
+	if joined := "\ufeff---"; bytes.Contains(data, []byte(joined)) { // as cat leaves files that each have a BOM
+		data = bytes.ReplaceAll(data, []byte("\n"+joined), []byte("\n---"))
+	}
 	chatter, data = cutChatter(data)
 	line := 1 + bytes.Count(chatter, newline)
 	var source string

@@ -61,8 +61,8 @@ func Isolate(dir string, path ...string) ([]string, error) {
 // The system's own folders stay off PATH, because they may hold another helm, or Go.
 const commonNames = `helmfile kustomize
 	awk basename bash cat chmod cmp cp cut date diff dirname echo env false find git grep gzip
-	head kill ln ls mkdir mktemp mv printenv printf pwd readlink rm rmdir sed sh sleep sort tail tar tee
-	test touch tr true uname wc xargs`
+	head kill ln ls mkdir mkfifo mktemp mv printenv printf pwd readlink rm rmdir sed sh sleep sort tail tar tee
+	test touch tr true uname uniq wc xargs`
 
 // commonPrograms returns a folder of links to those of commonNames that are installed.
 var commonPrograms = sync.OnceValues(func() (string, error) {

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/aymanbagabas/go-udiff/lcs"
-	"sigs.k8s.io/kustomize/kyaml/yaml"
+	"go.yaml.in/yaml/v3"
 )
 
 // Assign returns a node equal to want that keeps every part of old which is

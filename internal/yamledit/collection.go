@@ -3,7 +3,7 @@ package yamledit
 import (
 	"slices"
 
-	"sigs.k8s.io/kustomize/kyaml/yaml"
+	"go.yaml.in/yaml/v3"
 )
 
 // step says what becomes of one entry of a collection: it is added (old is
@@ -73,25 +73,17 @@ func (w *writer) edit(old, n *Node) bool {
 		return false
 	}
 	flow := old.Style&yaml.FlowStyle != 0
-	if flow && !w.isBracketed(old) || !flow && w.hasExplicitKey(old) {
+	if flow && !w.isBracketed(old) {
 		return false
 	}
 	w.markStale(old)
+	w.unsure = w.unsure || w.at(w.firstEntry(old)) == '?'
 	if flow {
 		w.editFlow(old, steps)
 	} else {
 		w.editBlock(old, steps)
 	}
 	return true
-}
-
-// hasExplicitKey reports whether a block map starts with "? key", which hides its column.
-func (w *writer) hasExplicitKey(m *Node) bool {
-	if m.Kind != yaml.MappingNode {
-		return false
-	}
-	start, _ := w.content(m)
-	return start != w.start(m.Content[0]) && w.at(start) == '?'
 }
 
 // firstEntry is the offset of the first key or dash of a block collection.
@@ -172,6 +164,23 @@ func (w *writer) remove(entry []*Node, start int, begun bool) {
 		w.keep(start - w.column(start))
 	}
 	w.drop(w.nextLine(w.entryEnd(entry)))
+	if w.cautious {
+		w.dropIndentation()
+	}
+}
+
+// dropIndentation keeps a block scalar from taking in the blank lines and the
+// comment that now follow it.
+func (w *writer) dropIndentation() {
+	i := w.done
+	for ; w.blankAt(i) > 0; i += w.blankAt(i) {
+		if size := w.breakAt(i); size > 0 {
+			w.drop(i + size)
+		}
+	}
+	if w.at(i) == '#' {
+		w.drop(i)
+	}
 }
 
 func (w *writer) editFlow(old *Node, steps []step) {
@@ -195,7 +204,11 @@ func (w *writer) editFlow(old *Node, steps []step) {
 		default:
 			w.separate(written, w.start(s.old[0]))
 			w.entryOf(old, s.old, s.entry)
-			w.keep(max(w.done, w.entryEnd(s.old)))
+			end := w.entryEnd(s.old)
+			if w.at(end-1) == ':' { // "key:," would be one word
+				end += w.blankAt(end)
+			}
+			w.keep(max(w.done, end))
 		}
 		written = true
 	}

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"sigs.k8s.io/kustomize/kyaml/yaml"
+	"go.yaml.in/yaml/v3"
 )
 
 // emitter writes nodes that have no text yet, with aliases expanded. kyaml's
@@ -16,7 +16,8 @@ type emitter struct {
 	out      []byte
 	newline  string
 	step     int  // indentation per level
-	noBlocks bool // write no | scalars
+	cautious bool // the first try did not read back, so write no | scalars
+	json     bool // quote every string, so that JSON stays JSON
 	// doubtful is set once the result depends on the text around it.
 	doubtful bool
 }
@@ -24,13 +25,17 @@ type emitter struct {
 // Encode returns n as a document in block style, without comments or anchors.
 func Encode(n *Node) []byte {
 	e := emitter{newline: "\n", step: 2}
+	e.document(n)
+	return e.out
+}
+
+func (e *emitter) document(n *Node) {
 	if isOpen(n) {
 		e.entries(Resolve(n), 0, true)
 	} else {
 		e.flow(n)
 		e.write(e.newline)
 	}
-	return e.out
 }
 
 func (e *emitter) write(s string) { e.out = append(e.out, s...) }
@@ -141,7 +146,7 @@ func styleOf(n *Node, like yaml.Style) yaml.Style {
 
 // isLiteral rules out |+, which would swallow the blank lines that follow it.
 func (e *emitter) isLiteral(n *Node, like yaml.Style) bool {
-	return !e.noBlocks && styleOf(n, like)&blockStyles != 0 && n.Tag == yaml.NodeTagString &&
+	return !e.cautious && styleOf(n, like)&blockStyles != 0 && n.Tag == "!!str" &&
 		strings.TrimSpace(n.Value) != "" && !strings.HasSuffix(n.Value, "\n\n") &&
 		!strings.ContainsFunc(n.Value, func(r rune) bool { return r != '\n' && r != '\t' && needsEscape(r) })
 }
@@ -161,7 +166,7 @@ func (e *emitter) inline(n *Node, like yaml.Style) {
 	}
 }
 
-// flow writes n on one line. Strings are quoted, so that JSON stays JSON.
+// flow writes n on one line.
 func (e *emitter) flow(n *Node) {
 	n = Resolve(n)
 	switch t := TypeOf(n); {
@@ -181,10 +186,11 @@ func (e *emitter) flow(n *Node) {
 		e.write(n.Value)
 	case t != String:
 		e.write(Text(n))
+	case hasOwnTag(n):
+		e.out = appendQuoted(append(e.out, n.Tag+" "...), n.Value)
+	case !e.json && n.Style&quotedStyles == 0 && canBePlain(n.Value) && !strings.ContainsAny(n.Value, ",[]{}:?"):
+		e.write(n.Value)
 	default:
-		if hasOwnTag(n) {
-			e.write(n.Tag + " ")
-		}
 		e.out = appendQuoted(e.out, n.Value)
 	}
 }
@@ -202,7 +208,7 @@ func hasOwnTag(n *Node) bool { return n.Tag == "!!binary" }
 
 // canBePlain reports whether every YAML reader takes s, unquoted, for the string s.
 func canBePlain(s string) bool {
-	if s == "" || TypeOf(NewPlain(s)) != String || NewPlain(s).ShortTag() != yaml.NodeTagString {
+	if s == "" || TypeOf(NewPlain(s)) != String || NewPlain(s).ShortTag() != "!!str" {
 		return false
 	}
 	isFlag := len(s) > 1 && s[0] == '-' && s[1] != ' ' && !strings.HasPrefix(s, "---")

@@ -1,6 +1,6 @@
 package yamledit
 
-import "sigs.k8s.io/kustomize/kyaml/yaml"
+import "go.yaml.in/yaml/v3"
 
 const (
 	maxDepth = 1000

@@ -3,7 +3,7 @@ package yamledit
 import (
 	"slices"
 
-	"sigs.k8s.io/kustomize/kyaml/yaml"
+	"go.yaml.in/yaml/v3"
 )
 
 // Resolve returns the node that an alias stands for, or n itself.
@@ -44,7 +44,7 @@ func find(m *Node, key string) (*Node, int) {
 	return nil, -1
 }
 
-func isMerge(key *Node) bool { return key.Value == "<<" && key.Tag == yaml.MergeTag }
+func isMerge(key *Node) bool { return key.Value == "<<" && key.Tag == "!!merge" }
 
 // mergedMaps lists the maps that a merge key brings in, strongest first.
 func mergedMaps(value *Node) []*Node {
@@ -113,10 +113,15 @@ func With(m *Node, key string, value *Node) *Node {
 	if TypeOf(m) == Map {
 		content = slices.Clone(Resolve(m).Content)
 	}
-	if i < 0 {
-		content = append(content, NewString(key), value)
-	} else {
+	switch {
+	case i >= 0:
 		content[i] = value
+	case old == nil:
+		content = append(content, NewString(key), value)
+	default: // "80" would not override an inherited 80
+		entries := Entries(m)
+		inherited := entries[slices.IndexFunc(entries, func(e Entry) bool { return e.Name == key })]
+		content = append(content, unplaced(inherited.Key), value)
 	}
 	return withContent(m, yaml.MappingNode, content)
 }

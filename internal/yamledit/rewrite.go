@@ -5,7 +5,7 @@ import (
 	"errors"
 	"slices"
 
-	"sigs.k8s.io/kustomize/kyaml/yaml"
+	"go.yaml.in/yaml/v3"
 )
 
 // ErrLayout means that an edit cannot be expressed as a change to the text.
@@ -18,12 +18,13 @@ func (d *Doc) Rewrite(root *Node) ([]byte, error) {
 	if root == d.Root {
 		return d.text, nil
 	}
-	for _, noBlocks := range [...]bool{false, true} {
+	for _, cautious := range [...]bool{false, true} {
 		w := writer{source: source{text: d.text}}
-		w.emitter = emitter{out: make([]byte, 0, len(d.text)+256), newline: "\n", step: 2, noBlocks: noBlocks}
+		w.emitter = emitter{out: make([]byte, 0, len(d.text)+256), newline: "\n", step: 2, cautious: cautious}
 		if end := bytes.IndexByte(d.text, '\n'); w.at(end-1) == '\r' {
 			w.newline = "\r\n"
 		}
+		w.json = d.Root != nil && d.Root.Style&yaml.FlowStyle != 0 && isOpen(d.Root) && d.Root.Content[0].Style&yaml.DoubleQuotedStyle != 0
 		w.root(d.Root, root)
 		w.keep(len(d.text))
 		if !w.unsure && !w.doubtful {
@@ -103,15 +104,16 @@ func (w *writer) root(old, n *Node) {
 		return
 	default:
 		w.unsure = true
-		w.keep(w.start(old))
+		spaces, alone := w.indentation(w.start(old))
+		w.keep(w.start(old) - spaces)
 		w.drop(w.end(old))
-		if _, alone := w.indentation(w.start(old)); alone && w.breakAt(w.done) > 0 {
+		if alone && w.breakAt(w.done) > 0 {
 			w.drop(w.nextLine(w.done))
 		} else {
 			w.finishLine(w.done) // it holds a separator or a comment
 		}
 	}
-	w.out = append(w.out, bytes.ReplaceAll(Encode(n), []byte("\n"), []byte(w.newline))...)
+	w.document(n)
 }
 
 func (w *writer) value(old, n *Node, at slot) {
@@ -157,7 +159,7 @@ func (w *writer) replace(old, n *Node, at slot) {
 		return
 	}
 
-	start, end := w.start(old), 0
+	start := w.start(old)
 	if at.key != nil {
 		var found bool
 		start, found = w.afterColon(at.key)
@@ -166,13 +168,14 @@ func (w *writer) replace(old, n *Node, at slot) {
 			w.write(":")
 		}
 	} else {
-		for w.at(start-1) == ' ' {
+		if w.at(start-1) == ' ' {
 			start--
 		}
 		w.keep(start)
 		w.unsure = true
 	}
-	if end = start; !isEmpty(old) {
+	end := start
+	if !isEmpty(old) {
 		end = w.end(old)
 	}
 	if wasOpen {
@@ -184,14 +187,14 @@ func (w *writer) replace(old, n *Node, at slot) {
 		w.flow(n)
 		return
 	}
-	w.replaceBlock(old, n, at, end)
+	w.replaceBlock(old, n, at, start, end)
 }
 
-func (w *writer) replaceBlock(old, n *Node, at slot, end int) {
+func (w *writer) replaceBlock(old, n *Node, at slot, start, end int) {
 	column := w.column(w.firstEntry(at.parent))
 	if at.key == nil && isOpen(n) {
 		w.write(" ")
-		w.entries(n, column+2, true)
+		w.entries(n, w.column(start)+1, true)
 		w.drop(w.nextLine(end))
 		return
 	}
@@ -214,9 +217,7 @@ func (w *writer) replaceInline(old, n *Node, at slot) {
 	if old.Anchor != "" {
 		w.write("&" + old.Anchor + " ")
 	}
-	// In flow style a plain value stays plain only if no character of it is syntax there.
-	staysPlain := old.Kind == yaml.ScalarNode && TypeOf(old) == String && !bytes.ContainsAny([]byte(n.Value), ",[]{}:?")
-	if isOpen(n) || at.inFlow() && !staysPlain {
+	if isOpen(n) || at.inFlow() && (old.Style&quotedStyles == 0 || n.Style != yaml.TaggedStyle) {
 		w.flow(n)
 	} else {
 		w.inline(n, old.Style)

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"sigs.k8s.io/kustomize/kyaml/yaml"
+	"go.yaml.in/yaml/v3"
 )
 
 // Type is what a node holds once it is JSON.
@@ -38,7 +38,7 @@ func NewString(s string) *Node { return NewStyled(s, yaml.TaggedStyle) }
 
 // NewStyled returns a string that is written in style where the text allows.
 func NewStyled(s string, style yaml.Style) *Node {
-	return &Node{Kind: yaml.ScalarNode, Tag: yaml.NodeTagString, Value: s, Style: style}
+	return &Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: s, Style: style}
 }
 
 // NewPlain returns what s means when it is written without quotes.
@@ -62,11 +62,11 @@ func TypeOf(n *Node) Type {
 		return Bool
 	}
 	switch n.ShortTag() {
-	case yaml.NodeTagNull:
+	case "!!null":
 		return Null
-	case yaml.NodeTagBool:
+	case "!!bool":
 		return Bool
-	case yaml.NodeTagInt, yaml.NodeTagFloat:
+	case "!!int", "!!float":
 		return Number
 	}
 	return String

@@ -1,0 +1,113 @@
+package helm
+
+import (
+	"os/exec"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/spf13/pflag"
+
+	"github.com/helm-stamp/helm-stamp/internal/testenv"
+)
+
+var ownFlags = map[string]bool{"add-label": true, "ci": false}
+
+func TestParseArgs(t *testing.T) {
+	for line, want := range map[string]string{
+		"--kubeconfig template --kube-context install list": "list  ",
+		"--debug -n template upgrade template ./c":          "upgrade template template",
+		"--ci --add-label a=b install r c":                  "install r ",
+		"upgrade -if v.yaml -nshop r c":                     "upgrade r shop",
+		"upgrade --server-side auto -n=shop r c":            "upgrade r shop",
+		"install --server-side --dry-run --wait r c":        "install r ",
+		"install --set --namespace r c":                     "install r ",
+		"install -g c":                                      "install  ",
+		"template c --namespace=a --namespace b":            "template release-name b",
+		"template -- -r c -n":                               "template -r ",
+	} {
+		args := ParseArgs(strings.Fields(line), ownFlags)
+		if got := args.Positional(0) + " " + args.ReleaseName() + " " + args.Value("namespace"); got != want {
+			t.Errorf("%s: got %q, want %q", line, got, want)
+		}
+	}
+}
+
+// The tables of flags and commands must say what both Helms say.
+func TestTablesMatchHelm(t *testing.T) {
+	flag := regexp.MustCompile(`(?m)^ +(?:-(\w), )?--([a-z-]+)( \w+)?(\[=)?`)
+	for _, helm := range testenv.Helms(t) {
+		help := func(words ...string) string {
+			cmd := exec.CommandContext(t.Context(), helm.Path, append(words, "--help")...)
+			cmd.Env = []string{"HOME=" + t.TempDir()}
+			out, err := cmd.Output()
+			if err != nil {
+				t.Fatal(err)
+			}
+			return string(out)
+		}
+		for _, command := range []string{"install", "upgrade", "template"} {
+			_, flags, _ := strings.Cut(help(command), "\nFlags:")
+			matches := flag.FindAllStringSubmatch(flags, -1)
+			for _, m := range matches {
+				takes := ParseArgs([]string{command, "--" + m[2], "word"}, nil).Value(m[2]) == "word"
+				if takes != (m[3] != "" && m[4] == "") || m[1] != "" && Shorthand(m[2]) != m[1] {
+					t.Errorf("%s %s: %s", helm, command, m[0])
+				}
+			}
+			if len(matches) < 40 {
+				t.Errorf("%s %s: found only %d flags", helm, command, len(matches))
+			}
+		}
+		_, commands, _ := strings.Cut(help(), "Available Commands:\n")
+		commands, _, _ = strings.Cut(commands, "\n\n")
+		for line := range strings.Lines(commands) {
+			if command := strings.Fields(line)[0]; NewArgs(command).IsPlugin() {
+				t.Errorf("%s: %s is taken for a plugin", helm, command)
+			}
+		}
+	}
+}
+
+// pflag, which Helm uses, must read the same from the line before and after the scanner.
+func FuzzArgs(f *testing.F) {
+	for _, s := range []string{"r c -if v.yaml -nshop", "--set --ci r -- -n c", "--add-label=a=b -n=x --dry-run r", "-gi --namespace"} {
+		f.Add(s)
+	}
+	f.Fuzz(func(t *testing.T, line string) {
+		words := append([]string{"upgrade"}, strings.Split(line, " ")...)
+		args := ParseArgs(words, ownFlags)
+		want, ok := readWithPflag(words)
+		if !ok || strings.Contains(line, "test.") { // pflag skips go test's flags
+			return
+		}
+		var got []string
+		for _, arg := range args.Only("namespace", "values", "set", "add-label") {
+			got = append(got, arg.Flag+"="+arg.Value)
+		}
+		got = append(got, args.Values("")...)
+		again, _ := readWithPflag(args.With("ci", "true").Without("ci").Words())
+		if !slices.Equal(got, want) || !slices.Equal(again, want) {
+			t.Fatalf("%q: got %q, then %q; want %q", words, got, again, want)
+		}
+	})
+}
+
+func readWithPflag(words []string) (read []string, ok bool) {
+	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+	flags.Usage = func() {}
+	for _, name := range []string{"namespace", "values", "set", "add-label"} {
+		flags.StringP(name, Shorthand(name), "", "")
+	}
+	for _, name := range []string{"install", "generate-name", "ci", "dry-run"} {
+		flags.BoolP(name, Shorthand(name), false, "")
+	}
+	err := flags.ParseAll(words, func(f *pflag.Flag, value string) error {
+		if f.NoOptDefVal == "" {
+			read = append(read, f.Name+"="+value)
+		}
+		return nil
+	})
+	return append(read, flags.Args()...), err == nil
+}

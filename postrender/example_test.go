@@ -1,0 +1,46 @@
+package postrender_test
+
+import (
+	"bytes"
+	"fmt"
+	"log"
+
+	"github.com/helm-stamp/helm-stamp/postrender"
+)
+
+// With the Helm SDK, set the PostRenderer of an install or upgrade action to the renderer.
+func ExampleRenderer() {
+	renderer, err := postrender.New(postrender.Rules{
+		Labels: postrender.Labels{"team": "payments"},
+		Rules: []postrender.Rule{{
+			Match:  &postrender.Match{Kind: postrender.Globs{"Pod"}},
+			Images: []postrender.Image{{Name: "nginx", NewTag: "1.27"}},
+		}},
+	}, postrender.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	out, err := renderer.Run(bytes.NewBufferString(`apiVersion: v1
+kind: Pod
+metadata:
+  name: web
+spec:
+  containers:
+    - image: nginx # the front door
+`))
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Print(out)
+	// Output:
+	// ---
+	// apiVersion: v1
+	// kind: Pod
+	// metadata:
+	//   name: web
+	//   labels:
+	//     team: payments
+	// spec:
+	//   containers:
+	//     - image: nginx:1.27 # the front door
+}
