@@ -31,10 +31,7 @@ var configUses = map[string]string{
 }
 
 // collectConfig passes over hooks: Helm 3 hides them, and both Helms must give one digest.
-func (o *object) collectConfig(wantsChecksum bool) {
-	if wantsChecksum && len(o.podPaths()) > 0 {
-		o.found.awaiting = append(o.found.awaiting, o)
-	}
+func (o *object) collectConfig() {
 	if o.Group() != "" || o.Kind != "ConfigMap" && o.Kind != "Secret" || o.IsHook() {
 		return
 	}
@@ -71,16 +68,22 @@ func (r *run) addChecksums() error {
 			configs[c.ref] = append(configs[c.ref], c)
 		}
 	}
-	return manifest.Each(r.docs, func(i int) (err error) {
+	return manifest.Each(r.docs, func(i int) error {
 		found := &r.found[i]
-		for _, o := range found.awaiting {
+		if len(found.awaiting) == 0 {
+			return nil
+		}
+		parsed, err := r.docs[i].Parse() // again, which costs less than keeping every workload's nodes
+		if err != nil {
+			return err
+		}
+		for _, index := range found.awaiting {
+			o := &object{Object: parsed.Objects[index], run: r, found: found}
 			if err := o.apply("checksums", func(o *object) error { return o.addChecksum(configs) }); err != nil {
 				return err
 			}
 		}
-		if found.parsed != nil {
-			r.docs[i], err = found.parsed.Edited()
-		}
+		r.docs[i], err = parsed.Edited()
 		return err
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/agnivade/levenshtein"
+	"go.yaml.in/yaml/v3"
 
 	"github.com/helm-stamp/helm-stamp/internal/yamledit"
 )
@@ -119,6 +120,10 @@ func (d decoder) fillStruct(n *yamledit.Node, v reflect.Value) error {
 		if err := d.decode(e.Value, e.Name, v.Field(i)); err != nil {
 			return err
 		}
+		// It would count as absent, so an empty variable could widen a rule to every object.
+		if v.Field(i).Kind() == reflect.String && strings.TrimSpace(v.Field(i).String()) == "" {
+			return yamledit.Errorf(e.Value, "%s is empty", e.Name)
+		}
 	}
 	return err
 }
@@ -167,19 +172,32 @@ func (d decoder) fillYAML(n *yamledit.Node, name string, v reflect.Value) (err e
 		}
 	}
 	expanded := yamledit.Walk(root, func(_ string, value *yamledit.Node) *yamledit.Node {
-		if err != nil || yamledit.TypeOf(value) != yamledit.String || !strings.Contains(yamledit.Text(value), "$") {
+		if err != nil || yamledit.Resolve(value).Kind != yaml.ScalarNode || !strings.Contains(yamledit.Resolve(value).Value, "$") {
 			return value
 		}
-		var text string
-		if text, err = expand(yamledit.Text(value), d.LookupEnv); root == n {
-			err = errorAt(value, err)
-		} else {
-			err = errorAt(n, err)
+		at := value
+		if root != n { // its lines are not the file's
+			at = n
 		}
-		return yamledit.NewStyled(text, yamledit.Resolve(value).Style)
+		value, err = d.expanded(yamledit.Resolve(value))
+		err = errorAt(at, err)
+		return value
 	})
 	v.SetString(string(yamledit.Encode(expanded)))
 	return err
+}
+
+// expanded returns a string, unless a tag such as !!int asks for another type.
+func (d decoder) expanded(n *yamledit.Node) (*yamledit.Node, error) {
+	text, err := expand(n.Value, d.LookupEnv)
+	want := yamledit.TypeOf(n)
+	if want == yamledit.String {
+		return yamledit.NewStyled(text, n.Style), err
+	}
+	if typed := yamledit.NewPlain(text); err != nil || yamledit.TypeOf(typed) == want {
+		return typed, err
+	}
+	return n, fmt.Errorf("%s is not %s", n.Value, want)
 }
 
 // unknown suggests the nearest of the valid words, or else lists them.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/helm-stamp/helm-stamp/internal/yamledit"
@@ -73,6 +74,8 @@ func compileImages(list []Image) (images, error) {
 		i.Registry = canonicalHost(host) + i.Registry[len(host):]
 		out = append(out, i)
 	}
+	// A move comes last, so that a new name does not escape the mirror.
+	slices.SortStableFunc(out, func(a, b Image) int { return min(len(a.NewRegistry), 1) - min(len(b.NewRegistry), 1) })
 	return out, nil
 }
 
@@ -85,11 +88,11 @@ func (list images) apply(o *object) error {
 		switch key {
 		case "containers", "initContainers", "ephemeralContainers":
 			n, _ = yamledit.MapItems(n, func(_ int, container *yamledit.Node) (*yamledit.Node, error) {
-				return list.edit(container, yamledit.Text(yamledit.Get(container, "name")), "image"), nil
+				return list.edit(o, container, yamledit.Text(yamledit.Get(container, "name")), "image"), nil
 			})
 		case "volumes":
 			n, _ = yamledit.MapItems(n, func(_ int, volume *yamledit.Node) (*yamledit.Node, error) {
-				return list.edit(volume, "", "image", "reference"), nil
+				return list.edit(o, volume, "", "image", "reference"), nil
 			})
 		}
 		return n
@@ -97,26 +100,33 @@ func (list images) apply(o *object) error {
 	return nil
 }
 
-func (list images) edit(n *yamledit.Node, container string, field ...string) *yamledit.Node {
+func (list images) edit(o *object, n *yamledit.Node, container string, field ...string) *yamledit.Node {
 	written := yamledit.Text(yamledit.Get(n, field...))
 	original := parseReference(written)
 	ref := original
+	// The chart's own name still counts after an earlier rule or entry has moved the image.
+	names := append(slices.Clip(o.formerNames[container+" "+original.name]), original.name)
 	for _, i := range list {
-		// The chart's own name still counts after an earlier entry has moved the image.
-		if i.selects(ref, container) || i.selects(original, container) {
+		if i.selects(ref.name, container) || slices.ContainsFunc(names, func(name string) bool { return i.selects(name, container) }) {
 			ref = i.applyTo(ref)
 		}
 	}
 	if ref == original {
 		return n
 	}
+	if ref.name != original.name {
+		if o.formerNames == nil {
+			o.formerNames = map[string][]string{}
+		}
+		o.formerNames[container+" "+ref.name] = names
+	}
 	return yamledit.WithPath(n, field, yamledit.NewString(ref.String()))
 }
 
-func (i Image) selects(ref reference, container string) bool {
-	name := fullName(ref.name)
+func (i Image) selects(written, container string) bool {
+	name := fullName(written)
 	return (i.Container == "" || i.Container == container) && (i.Name == "" || i.Name == name) &&
-		(i.Registry == "" || strings.HasPrefix(name, i.Registry+"/")) && namePattern().MatchString(ref.name)
+		(i.Registry == "" || strings.HasPrefix(name, i.Registry+"/")) && namePattern().MatchString(written)
 }
 
 func (i Image) applyTo(ref reference) reference {

@@ -33,7 +33,12 @@ func parseJSONPatch(text YAML) (jsonPatch, error) {
 }
 
 // apply patches the object's JSON, then carries just the differences back to its nodes.
-func (p jsonPatch) apply(o *object) error {
+func (p jsonPatch) apply(o *object) (err error) {
+	defer func() {
+		if recover() != nil { // the library panics when a test meets a null in a list
+			err = o.Errorf(nil, "jsonPatch: a test cannot compare a list that holds null")
+		}
+	}()
 	patched, err := p.operations.ApplyWithOptions(yamledit.JSON(o.Node), &jsonpatch.ApplyOptions{AccumulatedCopySizeLimit: manifest.MaxSize})
 	if err != nil {
 		return o.Errorf(nil, "jsonPatch: %v", err)

@@ -49,6 +49,13 @@ func TestVariablesStayTextInPatches(t *testing.T) {
 	}
 }
 
+func TestTagGivesAVariableItsType(t *testing.T) {
+	rules, err := load(`rules: [{patch: {a: !!int "${NONE:-2}", b: "${NONE:-2}"}}]`, nil)
+	if out := stamp(t, rules, "apiVersion: v1\nkind: A\n"); err != nil || !strings.HasSuffix(out, "a: 2\nb: \"2\"\n") {
+		t.Error(err, out)
+	}
+}
+
 func TestLoadErrors(t *testing.T) {
 	for text, want := range map[string]string{
 		"rules:\n- podlabels: {a: b}":          `r.yaml:2: unknown key "podlabels"; did you mean "podLabels"?`,
@@ -79,6 +86,10 @@ func TestLoadErrors(t *testing.T) {
 		"rules:\n- optional: true\n  patchFile: none.yaml":                   "r.yaml:3: file does not exist",
 		"rules:\n- jsonPatch: [{op: ad, path: /a, value: 1}]":                "r.yaml:2: jsonPatch: operation 1 needs",
 		"rules:\n- jsonPatch: [{op: add, path: a, value: 1}]":                "r.yaml:2: jsonPatch: operation 1 needs",
+		"rules:\n- match: {labels: '${EMPTY}'}":                              "r.yaml:2: labels is empty",
+		"rules:\n- images: [{name: a, newName: b, newTag: '${EMPTY}'}]":      "r.yaml:2: newTag is empty",
+		"rules:\n- patch: {a: !!int '${OWNER}'}":                             "r.yaml:2: ${OWNER} is not a number",
+		"rules:\n- exclude: {kind: 'Job,Pod'}":                               "r.yaml:2: no group or kind is like",
 		"podTemplates:\n- {kind: A, path: spec}":                             "r.yaml:2: a pod template needs a group",
 	} {
 		if _, err := load(text, nil); err == nil || !strings.Contains(err.Error(), want) {
@@ -106,7 +117,7 @@ func FuzzLoad(f *testing.F) {
 		if again, _ := run(rules, options, in); again != out {
 			t.Fatal(cmp.Diff(out, again))
 		}
-		if _, readErr := run(postrender.Rules{}, options, out); err == nil && readErr != nil && !strings.Contains(text, "items") {
+		if _, readErr := run(postrender.Rules{}, options, out); err == nil && readErr != nil {
 			t.Fatalf("%v\n%s", readErr, out)
 		}
 	})

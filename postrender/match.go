@@ -96,6 +96,11 @@ func (m *Match) compile() (*matcher, error) {
 	if m == nil {
 		return nil, nil
 	}
+	for _, pattern := range slices.Concat(m.Group, m.Kind) {
+		if strings.ContainsAny(pattern, ",/| ") {
+			return nil, fmt.Errorf("no group or kind is like %q; give several as a list, and a group without its version", pattern)
+		}
+	}
 	out := &matcher{Match: *m}
 	var labelsErr, annotationsErr error
 	out.labels, labelsErr = m.Labels.parse()

@@ -1,66 +1,26 @@
 package postrender
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
+	"github.com/helm-stamp/helm-stamp/internal/mergekey"
 	"github.com/helm-stamp/helm-stamp/internal/yamledit"
 )
 
 // merger applies a strategic merge patch to one object. kyaml's own merge
-// loses one of two ports that share a number, and loads all of OpenAPI.
+// loses one of two ports that share a number.
 type merger struct {
 	*object
-	// known lists the parts of the object whose lists merge as Kubernetes' own do.
-	known []string
-}
-
-// scalarSet stands for the merge key of a list of strings.
-const scalarSet = "-"
-
-// mergeKeys gives the field that identifies an item, by the list's key and that of its parent.
-var mergeKeys = map[string]string{
-	"metadata.finalizers": scalarSet, "metadata.ownerReferences": "uid",
-	"spec.containers": "name", "spec.initContainers": "name", "spec.ephemeralContainers": "name",
-	"spec.volumes": "name", "spec.imagePullSecrets": "name", "spec.resourceClaims": "name", "spec.schedulingGates": "name",
-	"spec.evictionResponders": "name", "scheduling.resourceClaims": "name",
-	"spec.hostAliases": "ip", "spec.topologySpreadConstraints": "topologyKey",
-	"containers.env": "name", "containers.ports": "containerPort", "containers.volumeMounts": "mountPath", "containers.volumeDevices": "devicePath",
-	"spec.ports": "port", "spec.matchConditions": "name", "spec.variables": "name",
-	".secrets": "name", ".webhooks": "name", "webhooks.matchConditions": "name",
-}
-
-// tieBreakers are the further fields that tell apart items with the same merge key.
-var tieBreakers = map[string][]string{
-	"port": {"protocol", "name"}, "containerPort": {"protocol", "name"}, "topologyKey": {"whenUnsatisfiable"},
+	podTemplates []string
 }
 
 func newMerger(o *object) merger {
-	m := merger{o, []string{"metadata."}}
-	if group := o.Group(); !strings.Contains(group, ".") || group == "admissionregistration.k8s.io" || group == "resource.k8s.io" {
-		m.known = []string{""}
-	}
+	m := merger{object: o}
 	for _, path := range o.podPaths() {
-		m.known = append(m.known, path.String()+".")
+		m.podTemplates = append(m.podTemplates, path.String())
 	}
 	return m
-}
-
-// mergeKey returns "" for a list that a patch replaces whole. keys lead to the list.
-func (m merger) mergeKey(keys []string) string {
-	path := strings.Join(keys, ".")
-	if !slices.ContainsFunc(m.known, func(prefix string) bool { return strings.HasPrefix(path, prefix) }) {
-		return ""
-	}
-	parent := ""
-	if len(keys) > 1 {
-		parent = keys[len(keys)-2]
-	}
-	if strings.HasSuffix(parent, "Containers") {
-		parent = "containers"
-	}
-	return mergeKeys[parent+"."+keys[len(keys)-1]]
 }
 
 func (m merger) merge(old, patch *yamledit.Node, keys []string) (*yamledit.Node, error) {
@@ -87,29 +47,39 @@ func (m merger) merge(old, patch *yamledit.Node, keys []string) (*yamledit.Node,
 			if err != nil {
 				return nil, err
 			}
-			out = yamledit.With(out, e.Name, value)
+			// A patch that only deletes must not create the parent of what is not there.
+			if onlyDeletes := size(value) == 0 && size(e.Value) > 0; !onlyDeletes || size(yamledit.Get(out, e.Name)) > 0 {
+				out = yamledit.With(out, e.Name, value)
+			}
 		}
 	}
 	return out, nil
 }
 
-// mergeList leaves old items in their order. As in Kubernetes, a new item goes
-// after the one before it in the patch, or else first.
+func size(n *yamledit.Node) int { return len(yamledit.Entries(n)) + len(yamledit.Items(n)) }
+
+// mergeList gives the patch's items the patch's order, as Kubernetes does, and
+// moves as few as it can. A new item goes after the one before it, or else first.
 func (m merger) mergeList(old, patch *yamledit.Node, keys []string) (*yamledit.Node, error) {
 	items := slices.DeleteFunc(slices.Clone(yamledit.Items(patch)), func(item *yamledit.Node) bool {
 		return directive(item) == "replace" && len(yamledit.Entries(item)) == 1
 	})
-	key := m.mergeKey(keys)
+	key := mergekey.Of(m.Group(), m.podTemplates, keys)
 	if key == "" || len(items) < len(yamledit.Items(patch)) {
 		return m.replaceList(old, items, keys)
 	}
 	list, next := yamledit.WithItems(old, yamledit.Items(old)), 0
 	for _, item := range items {
-		targets, err := m.targets(list, item, key, keys)
+		targets, err := m.targets(list, item, items, key, keys)
 		if err != nil {
 			return nil, err
 		}
 		deleting := directive(item) == "delete"
+		if len(targets) == 1 && targets[0] < next-1 && !deleting {
+			i, old := targets[0], yamledit.Items(list)
+			list = yamledit.Inserted(yamledit.WithItems(list, slices.Concat(old[:i], old[i+1:])), next-1, old[i])
+			targets[0] = next - 1
+		}
 		if len(targets) == 0 && !deleting {
 			fresh, err := m.merge(nil, item, keys)
 			if err != nil {
@@ -151,37 +121,4 @@ func (m merger) replaceList(old *yamledit.Node, items []*yamledit.Node, keys []s
 		return nil, err
 	}
 	return yamledit.Assign(old, fresh), nil
-}
-
-// targets returns the indexes of the items that a patch item names.
-func (m merger) targets(list, item *yamledit.Node, key string, keys []string) ([]int, error) {
-	field := func(n *yamledit.Node, key string) string {
-		switch key {
-		case scalarSet:
-			return yamledit.Text(n)
-		case "protocol":
-			return cmp.Or(yamledit.Text(yamledit.Get(n, key)), "TCP")
-		}
-		return yamledit.Text(yamledit.Get(n, key))
-	}
-	if field(item, key) == "" {
-		return nil, m.Errorf(list, "the patch has an item in %s without the %s that identifies it", strings.Join(keys, "."), strings.Replace(key, scalarSet, "text", 1))
-	}
-	items := yamledit.Items(list)
-	var found []int
-	for i := range items {
-		if field(items[i], key) == field(item, key) {
-			found = append(found, i)
-		}
-	}
-	for _, more := range tieBreakers[key] {
-		// Another protocol is another port, but another name only renames it.
-		if len(found) > 1 && field(item, more) != "" || more == "protocol" && yamledit.Get(item, more) != nil {
-			found = slices.DeleteFunc(found, func(i int) bool { return field(items[i], more) != field(item, more) })
-		}
-	}
-	if more := tieBreakers[key]; len(found) > 1 && more != nil {
-		return nil, m.Errorf(list, "several items in %s have that %s; give the patch's item a %s", strings.Join(keys, "."), key, more[len(more)-1])
-	}
-	return found, nil
 }

@@ -1,6 +1,7 @@
 package postrender
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -82,6 +83,26 @@ func splitTarget(body *yamledit.Node) mergePatch {
 	return mergePatch{body, target}
 }
 
+// narrow adds what the patch says of its target to match. As in kustomize, a
+// match that picks objects itself makes the patch's name a placeholder.
+func (p mergePatch) narrow(match *Match) *Match {
+	if p.target == nil || match == nil {
+		return cmp.Or(match, p.target)
+	}
+	m := *match
+	if len(m.Kind)+len(m.Name)+len(m.Source)+len(m.Labels)+len(m.Annotations)+len(m.Fields) == 0 {
+		if m.Name = p.target.Name; m.Namespace == nil {
+			m.Namespace = p.target.Namespace
+		}
+	}
+	if m.Kind == nil {
+		if m.Kind = p.target.Kind; m.Group == nil {
+			m.Group = p.target.Group
+		}
+	}
+	return &m
+}
+
 func (p mergePatch) apply(o *object) error {
 	if directive(p.body) == "delete" {
 		o.Node = nil
@@ -97,8 +118,8 @@ func (p mergePatch) apply(o *object) error {
 // setPatched takes the result of a patch, which may have changed anything.
 func (o *object) setPatched(n *yamledit.Node) error {
 	apiVersion, kind := yamledit.Text(yamledit.Get(n, "apiVersion")), yamledit.Text(yamledit.Get(n, "kind"))
-	if apiVersion == "" || kind == "" {
-		return o.Errorf(nil, "the patch leaves no apiVersion or no kind")
+	if apiVersion == "" || kind == "" || manifest.IsList(n) {
+		return o.Errorf(nil, "the patch must leave an object: one with an apiVersion and a kind, and no top-level items")
 	}
 	if filename := o.Annotation(manifest.FilenameAnnotation); filename != "" {
 		annotations := yamledit.WithString(yamledit.Get(n, "metadata", "annotations"), manifest.FilenameAnnotation, filename)
@@ -120,6 +141,6 @@ func (o *object) setPatched(n *yamledit.Node) error {
 			}
 		}
 	}
-	o.Node, o.APIVersion, o.Kind = n, apiVersion, kind
+	o.Node, o.APIVersion, o.Kind, o.patched = n, apiVersion, kind, true
 	return nil
 }

@@ -33,6 +33,7 @@ type Options struct {
 type Renderer struct {
 	options      Options
 	stamps       stamps
+	pinned       stamps
 	volatile     volatile
 	rules        []rule
 	podTemplates podTemplates
@@ -57,6 +58,7 @@ func New(rules Rules, options Options) (*Renderer, error) {
 	}
 	options.Log = cmp.Or(options.Log, io.Discard)
 	r := &Renderer{options: options, stamps: newStamps(rules.Labels, rules.Annotations), volatile: sorted(rules.VolatileAnnotations)}
+	r.pinned = newStamps(rules.pinnedLabels, rules.pinnedAnnotations)
 	var err error
 	if r.podTemplates, err = newPodTemplates(rules.PodTemplates); err != nil {
 		return nil, err

@@ -22,6 +22,10 @@ type Rules struct {
 	PodTemplates []PodTemplate `json:"podTemplates,omitempty"`
 	// Rules run in order, each on the result of the one before.
 	Rules []Rule `json:"rules,omitempty"`
+
+	// The stamps that came by Override, which not even a patch may change.
+	pinnedLabels      Labels
+	pinnedAnnotations Annotations
 }
 
 // Rule is a set of edits and the objects that get them.
@@ -86,10 +90,7 @@ func (r Rule) compile() (rule, error) {
 	if err != nil {
 		return out, err
 	}
-	if r.Match == nil {
-		r.Match = patch.target
-	}
-	if out.match, err = r.Match.compile(); err != nil {
+	if out.match, err = patch.narrow(r.Match).compile(); err != nil {
 		return out, err
 	}
 	if out.exclude, err = r.Exclude.compile(); err != nil {
@@ -129,6 +130,8 @@ func (r Rules) Override(stronger Rules) Rules {
 		rule.Labels = without(rule.Labels, stronger.Labels)
 		rule.Annotations = without(rule.Annotations, stronger.Annotations, stronger.VolatileAnnotations)
 	}
+	r.pinnedLabels = union(r.pinnedLabels, stronger.Labels)
+	r.pinnedAnnotations = union(without(r.pinnedAnnotations, stronger.VolatileAnnotations), stronger.Annotations)
 	r.Labels = union(r.Labels, stronger.Labels)
 	r.Annotations = union(without(r.Annotations, stronger.VolatileAnnotations), stronger.Annotations)
 	r.VolatileAnnotations = union(without(r.VolatileAnnotations, stronger.Annotations), stronger.VolatileAnnotations)

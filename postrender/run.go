@@ -2,7 +2,6 @@ package postrender
 
 import (
 	"fmt"
-	"strings"
 	"sync/atomic"
 
 	"github.com/helm-stamp/helm-stamp/internal/manifest"
@@ -10,13 +9,13 @@ import (
 )
 
 // run is one pass over a stream. Each document is parsed, edited and written
-// by itself, so that only those that wait for a checksum stay in memory.
+// by itself, so that memory does not grow with the number of objects.
 type run struct {
 	*Renderer
-	docs    []manifest.Document
-	found   []findings
-	matched []atomic.Bool // by rule
-	frozen  bool          // the objects are hooks that Helm 3 will deploy unedited
+	docs             []manifest.Document
+	found            []findings
+	matched, changed []atomic.Bool // by rule
+	frozen           bool          // the objects are hooks that Helm 3 will deploy unedited
 }
 
 // findings is what one document adds to the decisions about the whole stream.
@@ -25,19 +24,22 @@ type findings struct {
 	configs    []config
 	selectors  []selector
 	relabelled []relabelling
-	parsed     *manifest.Parsed // kept only if awaiting is not empty
-	awaiting   []*object        // objects that still need their checksum
+	awaiting   []int // the objects, of those that are left, that still need their checksum
 }
 
 // object is an object while the rules run over it.
 type object struct {
 	*manifest.Object
-	run   *run
-	found *findings
+	run                    *run
+	found                  *findings
+	patched, wantsChecksum bool
+	relabelled             []relabelling
+	formerNames            map[string][]string // of images that a rule has renamed
 }
 
 func newRun(r *Renderer, docs []manifest.Document) *run {
-	return &run{Renderer: r, docs: docs, found: make([]findings, len(docs)), matched: make([]atomic.Bool, len(r.rules))}
+	return &run{Renderer: r, docs: docs, found: make([]findings, len(docs)),
+		matched: make([]atomic.Bool, len(r.rules)), changed: make([]atomic.Bool, len(r.rules))}
 }
 
 func (r *run) all() error {
@@ -59,14 +61,19 @@ func (r *run) editDocument(i int) error {
 		return err
 	}
 	found := &r.found[i]
-	for _, o := range parsed.Objects {
-		if err := r.editObject(&object{o, r, found}); err != nil {
+	left := 0
+	for _, parsedObject := range parsed.Objects {
+		o := &object{Object: parsedObject, run: r, found: found}
+		if err := r.editObject(o); err != nil {
 			return err
 		}
-	}
-	if len(found.awaiting) > 0 {
-		found.parsed = parsed
-		return nil
+		if o.Node == nil {
+			continue
+		}
+		if o.wantsChecksum && len(o.podPaths()) > 0 {
+			found.awaiting = append(found.awaiting, left)
+		}
+		left++
 	}
 	r.docs[i], err = parsed.Edited()
 	return err
@@ -79,7 +86,6 @@ func (r *run) editObject(o *object) error {
 	if err := o.apply("stamps", r.stamps.applyToObject); err != nil {
 		return err
 	}
-	wantsChecksum := false
 	for i := range r.rules {
 		rule := &r.rules[i]
 		selected, err := rule.selects(o)
@@ -90,8 +96,18 @@ func (r *run) editObject(o *object) error {
 			continue
 		}
 		r.matched[i].Store(true)
-		wantsChecksum = wantsChecksum || rule.checksums
-		if err := r.applyRule(rule, o); err != nil || o.Node == nil {
+		o.wantsChecksum = o.wantsChecksum || rule.checksums
+		before := o.Node
+		err = r.applyRule(rule, o)
+		if o.Node != before || rule.checksums {
+			r.changed[i].Store(true)
+		}
+		if err != nil || o.Node == nil {
+			return err
+		}
+	}
+	if o.patched {
+		if err := o.apply("stamps", r.restoreStamps); err != nil {
 			return err
 		}
 	}
@@ -102,7 +118,7 @@ func (r *run) editObject(o *object) error {
 		o.collectSelectors()
 	}
 	if r.usesChecksums {
-		o.collectConfig(wantsChecksum)
+		o.collectConfig()
 	}
 	return nil
 }
@@ -121,30 +137,6 @@ func (r *run) applyRule(rule *rule, o *object) error {
 		}
 	}
 	return nil
-}
-
-// apply runs one edit. It explains by field and never by value, which may be secret.
-func (o *object) apply(by string, edit func(*object) error) error {
-	if !o.run.options.Explain {
-		return edit(o)
-	}
-	before, name := o.Node, o.String()
-	if o.Source != "" {
-		name = o.Source + ": " + name
-	}
-	err := edit(o)
-	if o.Node == nil {
-		o.found.log = append(o.found.log, fmt.Sprintf("%s: %s deleted it", name, by))
-		return err
-	}
-	for _, path := range yamledit.Changes(before, o.Node) {
-		o.found.log = append(o.found.log, fmt.Sprintf("%s: %s changed %s", name, by, path))
-	}
-	return err
-}
-
-func (o *object) warn(at *yamledit.Node, msg string) {
-	o.found.log = append(o.found.log, "warning: "+o.Errorf(at, "%s", msg).Error())
 }
 
 // namespace is empty only if neither the object nor the caller gives one.
@@ -166,30 +158,4 @@ func repeatedMetadata(n *yamledit.Node) *yamledit.Node {
 		}
 	}
 	return nil
-}
-
-// report writes the log in stream order, and fails for a patch that found no object.
-func (r *run) report() error {
-	var log strings.Builder
-	for _, found := range r.found {
-		for _, line := range found.log {
-			log.WriteString("helm-stamp: " + line + "\n")
-		}
-	}
-	var err error
-	for i, rule := range r.rules {
-		if r.matched[i].Load() {
-			continue
-		}
-		if r.options.Explain {
-			log.WriteString("helm-stamp: " + rule.name + " matched nothing\n")
-		}
-		if err == nil && rule.mustMatch && rule.match.allowsRelease(r.options.Release) && !rule.exclude.isOnlyRelease(r.options.Release) {
-			err = fmt.Errorf("%s: the patch matches no object; set `optional: true`, or name its `release` under match if it is meant for another one", rule.name)
-		}
-	}
-	if log.Len() > 0 {
-		_, _ = fmt.Fprint(r.options.Log, log.String()) // a lost warning is no reason to fail a deploy
-	}
-	return err
 }

@@ -1,6 +1,7 @@
 package postrender
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/helm-stamp/helm-stamp/internal/yamledit"
@@ -13,22 +14,33 @@ type selector struct {
 	conditions []condition
 }
 
-// relabelling is a change to the labels of a pod template.
+// relabelling is a change to the labels of a pod template. It holds nothing
+// else of the object, which may be one of thousands.
 type relabelling struct {
-	object        *object
 	before, after *yamledit.Node
+	namespace     string
+	place         error
 }
 
 // selectsNoPods lists the kinds whose selectors choose something else.
 var selectsNoPods = []string{"CustomResourceDefinition", "PersistentVolumeClaim", "Probe", "ServiceMonitor"}
 
+// noteRelabelling joins a change to the one before it, if it follows from that.
 func (o *object) noteRelabelling(before, after *yamledit.Node) {
-	if before != after {
-		o.found.relabelled = append(o.found.relabelled, relabelling{o, before, after})
+	if before == after {
+		return
 	}
+	for i := range o.relabelled {
+		if o.relabelled[i].after == before {
+			o.relabelled[i].after = after
+			return
+		}
+	}
+	o.relabelled = append(o.relabelled, relabelling{before, after, o.namespace(), o.Errorf(before, "podLabels")})
 }
 
 func (o *object) collectSelectors() {
+	o.found.relabelled = append(o.found.relabelled, o.relabelled...)
 	spec := yamledit.Get(o.Node, "spec")
 	if spec == nil || slices.Contains(selectsNoPods, o.Kind) {
 		return
@@ -92,14 +104,13 @@ func (r *run) checkSelectors() error {
 }
 
 func (c relabelling) check(label yamledit.Path, selectors []*selector) error {
-	namespace := c.object.namespace()
 	for _, s := range selectors {
-		inReach := s.namespace == "" || namespace == "" || s.namespace == namespace
+		inReach := s.namespace == "" || c.namespace == "" || s.namespace == c.namespace
 		broken := slices.ContainsFunc(s.conditions, func(cond condition) bool {
 			return slices.Equal(cond.path, label) && !cond.holds(c.after)
 		})
 		if inReach && broken && allHold(s.conditions, c.before) {
-			return c.object.Errorf(label.Lookup(c.before), "podLabels would change the label %s, which the selector of %s relies on; use another key, or exclude this object", label, s.owner)
+			return fmt.Errorf("%w would change the label %s, which the selector of %s relies on; use another key, or exclude this object", c.place, label, s.owner)
 		}
 	}
 	return nil

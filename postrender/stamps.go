@@ -96,6 +96,16 @@ func (s stamps) applyToObject(o *object) (err error) {
 	return err
 }
 
+// restoreStamps puts back what a patch dropped by replacing a whole map.
+func (r *Renderer) restoreStamps(o *object) error {
+	lost := func(field string, all, pinned []stamp) []stamp {
+		return slices.DeleteFunc(slices.Clone(all), func(s stamp) bool {
+			return yamledit.Get(o.Node, "metadata", field, s.key) != nil && !slices.Contains(pinned, s)
+		})
+	}
+	return stamps{lost("labels", r.stamps.labels, r.pinned.labels), lost("annotations", r.stamps.annotations, r.pinned.annotations)}.applyToObject(o)
+}
+
 // stamped returns holder, an object or a pod template, with the stamps. prefix
 // is the holder's path, for messages. After an error holder is unchanged.
 func (s stamps) stamped(o *object, holder *yamledit.Node, prefix string) (*yamledit.Node, error) {
@@ -141,15 +151,25 @@ func requireMap(o *object, n *yamledit.Node, prefix, name string) error {
 // quoteScalars makes numbers and booleans strings, as they were typed: one
 // value that is not a string can cost an object all of its labels.
 func quoteScalars(m *yamledit.Node) *yamledit.Node {
-	for _, e := range yamledit.Entries(m) {
-		if t := yamledit.TypeOf(e.Value); t == yamledit.Number || t == yamledit.Bool {
-			m = yamledit.With(m, e.Name, yamledit.NewStyled(yamledit.Resolve(e.Value).Value, yaml.DoubleQuotedStyle))
+	return yamledit.MapValues(m, func(value *yamledit.Node) *yamledit.Node {
+		if t := yamledit.TypeOf(value); t == yamledit.Number || t == yamledit.Bool {
+			return yamledit.NewStyled(yamledit.Resolve(value).Value, yaml.DoubleQuotedStyle)
 		}
-	}
-	return m
+		return value
+	})
 }
 
+// annotationSize is exact past the limit. Below it, it may count an overridden key.
 func annotationSize(m *yamledit.Node) (size int) {
+	for _, n := range yamledit.Resolve(m).Content {
+		if size += len(n.Value); n.Kind != yaml.ScalarNode {
+			size += maxAnnotationSize
+		}
+	}
+	if size < maxAnnotationSize {
+		return size
+	}
+	size = 0
 	for _, e := range yamledit.Entries(m) {
 		if e.Name != manifest.FilenameAnnotation { // Helm takes it off again
 			size += len(e.Name) + len(yamledit.Text(e.Value))

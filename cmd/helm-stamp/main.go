@@ -8,6 +8,7 @@ import (
 	"os/signal"
 	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
 	"syscall"
 
 	"github.com/helm-stamp/helm-stamp/internal/cli"
@@ -20,15 +21,21 @@ var version string
 func main() {
 	// A crash would otherwise exit with 2, which tells helmfile to deploy.
 	debug.SetTraceback("crash")
-	collectLate()
+	paceCollector(0)
 	os.Exit(cli.Run(signalContext(), buildVersion()))
 }
 
-// collectLate keeps the collector out of a short run, where it would take much
-// of the time. A run that outgrows the first cycle gets a pace that spares memory.
-func collectLate() {
-	usual := debug.SetGCPercent(1000)
-	runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, usual*2)
+// paceCollector lets 40 MB of garbage build up before each collection, which
+// would otherwise take much of a short run. A fixed GOGC that did so would also
+// multiply a large heap.
+func paceCollector(live uint64) {
+	const headroom = 40 << 20
+	debug.SetGCPercent(max(100, int(100*headroom/max(live, 4<<20))))
+	runtime.AddCleanup(new([64]byte), func(struct{}) {
+		sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+		metrics.Read(sample)
+		paceCollector(sample[0].Value.Uint64())
+	}, struct{}{})
 }
 
 // signalContext ends on a signal, so that helm hears of it and temporary files are removed.

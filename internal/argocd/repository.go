@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
-	"strings"
 
 	"github.com/helm-stamp/helm-stamp/internal/manifest"
 )
@@ -16,22 +15,21 @@ type Repository struct {
 	Root, Dir string
 }
 
-// openRepository finds the root by taking sourcePath off dir. If dir does not
-// end in it, nothing above dir is known to be the repository's.
+// openRepository takes for the root the nearest folder from which sourcePath
+// leads to dir. Without one, nothing above dir is known to be the repository's.
 func openRepository(dir, sourcePath string) (Repository, error) {
-	root := dir
-	if below := filepath.Join(string(filepath.Separator), sourcePath); strings.HasSuffix(dir, below) && len(dir) > len(below) {
-		root = strings.TrimSuffix(dir, below)
+	dir, err := filepath.EvalSymlinks(dir)
+	if err != nil {
+		return Repository{}, err
 	}
-	var r Repository
-	var err error
-	if r.Root, err = filepath.EvalSymlinks(root); err != nil {
-		return r, err
+	r := Repository{Root: dir, Dir: dir}
+	for root := dir; root != filepath.Dir(root); root = filepath.Dir(root) {
+		if resolved, _ := filepath.EvalSymlinks(filepath.Join(root, sourcePath)); resolved == dir {
+			r.Root = root
+			break
+		}
 	}
-	if r.Dir, err = r.confine(dir); err != nil {
-		return r, err
-	}
-	return r, r.checkLinks(r.Dir, map[string]bool{})
+	return r, r.checkLinks(dir, map[string]bool{})
 }
 
 func (r Repository) holds(path string) bool {

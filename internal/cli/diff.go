@@ -59,7 +59,7 @@ func (p *process) diffUpgrade(ctx context.Context, f *diffFlags, args helm.Args)
 	}
 	w := helm.NewWrapper(h, renderer, p.Streams)
 	defer w.Close()
-	preview, err := w.Preview(ctx, args, p.env.Get("HELM_DIFF_USE_UPGRADE_DRY_RUN") == "true")
+	preview, err := w.Preview(ctx, args, wantsExact(p.env))
 	if errors.Is(err, helm.ErrNoRelease) {
 		return fmt.Errorf("release %q is not installed; --allow-unreleased shows all of it as added", args.ReleaseName())
 	}
@@ -75,7 +75,7 @@ func (p *process) diffUpgrade(ctx context.Context, f *diffFlags, args helm.Args)
 	if err := result.Write(&report, f.format); err != nil {
 		return err
 	}
-	if !f.isOffline() && !f.isOn("disable-validation") {
+	if f.validates() {
 		if err := w.Validate(ctx, args, preview, result.Pending()); err != nil {
 			return err
 		}

@@ -125,6 +125,10 @@ func (f *diffFlags) isOffline() bool {
 	return mode == "client" || mode == "true"
 }
 
+func (f *diffFlags) validates() bool { return !f.isOffline() && !f.isOn("disable-validation") }
+
+func wantsExact(env helm.Env) bool { return env.Get("HELM_DIFF_USE_UPGRADE_DRY_RUN") == "true" }
+
 // upgrade returns the helm command that the diff previews.
 func (f *diffFlags) upgrade(release, chart string) helm.Args {
 	args := helm.NewArgs("upgrade", release, chart).Plus(helmFlags(f.FlagSet, slices.Concat(forHelm, helm.GlobalFlags)...)).Without("color")

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/helm-stamp/helm-stamp/diffcompat/compare"
 	"github.com/helm-stamp/helm-stamp/internal/helm"
 	"github.com/helm-stamp/helm-stamp/internal/manifest"
 )
@@ -23,8 +22,8 @@ type handover struct {
 	Flags []string
 	// Stamped are the ordinary annotations, which count even if a release lists them as volatile.
 	Stamped []string
-	// Deployed is true if the render is compared with a release.
-	Deployed bool
+	// Online is true if the render is an upgrade of a release in the cluster.
+	Online, Exact, Validate bool
 }
 
 func (p *process) handedOver() (*handover, error) {
@@ -62,13 +61,14 @@ func (p *process) handOver(ctx context.Context, f *diffFlags, option string, upg
 		if err != nil {
 			return err
 		}
-		handed.Stamped, handed.Deployed = c.rules.AnnotationKeys(), state.Revision > 0
+		handed.Stamped, handed.Online, handed.Exact, handed.Validate = c.rules.AnnotationKeys(), !f.isOffline(), wantsExact(p.env), f.validates()
 	}
 	text, err := json.Marshal(handed)
 	if err != nil {
 		return err
 	}
-	// A panic would exit with 2. Helm 4 would take --color for its own, and "upgrade --dry-run" could not be laid out.
+	// A panic would exit with 2. Helm 4 would take --color for its own.
+	// helm-diff must always ask for a template, which is exact here if need be.
 	h.Env = h.Env.With(handoverVariable, string(text)).With("GOTRACEBACK", "crash").With("HELM_DIFF_USE_UPGRADE_DRY_RUN", "false")
 	for _, flag := range args.Only("color", "no-color") {
 		_ = f.Set(flag.Flag, strconv.FormatBool(args.IsOn(flag.Flag)))
@@ -115,51 +115,4 @@ func withoutVolatileContext(report, deployed []byte, stamped []string) []byte {
 		}
 	}
 	return out
-}
-
-func (*handover) readsRelease(args helm.Args) bool {
-	return args.Positional(0) == "get" && (args.Positional(1) == "manifest" || args.Positional(1) == "hooks")
-}
-
-func (h *handover) withoutVolatile(stream []byte) ([]byte, error) {
-	if !bytes.Contains(stream, []byte(manifest.VolatileAnnotation)) {
-		return stream, nil
-	}
-	return manifest.EditStream(stream, func(o *manifest.Object) error {
-		o.DropVolatile(o.VolatileKeys(), h.Stamped)
-		return nil
-	})
-}
-
-// showRelease answers helm-diff's "get manifest" and "get hooks".
-func (p *process) showRelease(ctx context.Context, h *helm.Helm, args helm.Args, handed *handover) error {
-	stream, err := h.Capture(ctx, args, p.Streams)
-	if err == nil {
-		stream, err = handed.withoutVolatile(stream)
-	}
-	if err != nil {
-		return err
-	}
-	return p.print(ctx, stream)
-}
-
-// template answers helm-diff's "template". It compares text, so each object
-// takes the layout that it has in the release.
-func (h *handover) template(ctx context.Context, w *helm.Wrapper, args helm.Args) ([]byte, error) {
-	next, err := w.TemplateAsDeploy(ctx, args)
-	if err == nil {
-		next, err = h.withoutVolatile(next)
-	}
-	if err != nil || !h.Deployed {
-		return next, err
-	}
-	state, err := w.Helm.State(ctx, args)
-	if err != nil {
-		return nil, err
-	}
-	deployed, err := h.withoutVolatile(state.Deployed)
-	if err != nil {
-		return nil, err
-	}
-	return compare.Options{Namespace: state.Namespace, Stamped: h.Stamped}.Relayout(deployed, next)
 }

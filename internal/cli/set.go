@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -41,6 +42,7 @@ func (p *process) set(ctx context.Context) error {
 		return errors.New("--string and --json exclude each other")
 	}
 	file := rest[0]
+	defer safefile.Lock(file)()
 	saved, err := manifest.ReadFile(file)
 	missing := errors.Is(err, fs.ErrNotExist)
 	if missing {
@@ -85,7 +87,7 @@ func setValues(text []byte, assignments []string, asString, asJSON bool) ([]byte
 	if t := yamledit.TypeOf(root); t != yamledit.Map && t != yamledit.Null {
 		return nil, yamledit.Errorf(root, "the document is %s; it must be a map", t)
 	}
-	for _, assignment := range assignments {
+	for i, assignment := range assignments {
 		path, rest, err := yamledit.CutPath(assignment)
 		if err != nil {
 			return nil, err
@@ -94,7 +96,7 @@ func setValues(text []byte, assignments []string, asString, asJSON bool) ([]byte
 		value := yamledit.NewString(text)
 		switch {
 		case !found:
-			return nil, fmt.Errorf("%q must be PATH=VALUE", assignment)
+			return nil, fmt.Errorf("assignment %d must be PATH=VALUE", i+1)
 		case !utf8.ValidString(assignment):
 			return nil, fmt.Errorf("the value for %s is not UTF-8", path)
 		case asJSON:
@@ -108,7 +110,11 @@ func setValues(text []byte, assignments []string, asString, asJSON bool) ([]byte
 			return nil, err
 		}
 	}
-	return doc.Rewrite(root)
+	out, err := doc.Rewrite(root)
+	if err != nil && !bytes.HasSuffix(text, []byte("\n")) { // a block scalar ends the file, and needs its line ended
+		return setValues(append(slices.Clip(text), '\n'), assignments, asString, asJSON)
+	}
+	return out, err
 }
 
 // encodingOf is for writing a file back as it was saved.

@@ -20,6 +20,9 @@ func (p *process) wrap(ctx context.Context, args helm.Args) error {
 		return err
 	}
 	if args.IsPlugin() { // its stamp flags come back with its own call of helm
+		if command := slices.IndexFunc(args, func(arg helm.Arg) bool { return arg.Flag == "" }); len(args[:command].Only(stampFlagNames...)) > 0 {
+			p.words = slices.Concat(args[:command].Without(stampFlagNames...), args[command:]).Plus(args[:command].Only(stampFlagNames...)).Words()
+		}
 		return p.passOn(ctx, h, p.words, true)
 	}
 	handed, err := p.handedOver()

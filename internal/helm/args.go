@@ -115,7 +115,11 @@ func parseFlag(word string, takesValue func(string) bool) (flags []Arg, wantsVal
 			flag = "-" + rest[:1]
 		}
 		if !known || len(rest) == 1 || takesValue(flag) || rest[1] == '=' || rest[1] == '-' {
-			return append(flags, Arg{flag, strings.TrimPrefix(rest[1:], "="), []string{"-" + rest}}), len(rest) == 1 && takesValue(flag)
+			value := rest[1:]
+			if value != "=" {
+				value = strings.TrimPrefix(value, "=")
+			}
+			return append(flags, Arg{flag, value, []string{"-" + rest}}), len(rest) == 1 && takesValue(flag)
 		}
 		flags = append(flags, Arg{Flag: flag, words: []string{"-" + rest[:1]}})
 	}
@@ -207,7 +211,11 @@ func (a Args) ReleaseName() string {
 	switch {
 	case a.Positional(2) != "":
 		return a.Positional(1)
-	case a.Positional(0) == "template" && a.Value("name-template") == "":
+	case strings.Contains(a.Value("name-template"), "{{"):
+		return ""
+	case a.Value("name-template") != "":
+		return a.Value("name-template")
+	case a.Positional(0) == "template":
 		return "release-name"
 	}
 	return ""

@@ -23,6 +23,7 @@ func TestParseArgs(t *testing.T) {
 		"upgrade --server-side auto -n=shop r c":            "upgrade r shop",
 		"install --server-side --dry-run --wait r c":        "install r ",
 		"install --set --namespace r c":                     "install r ",
+		"template c --name-template r":                      "template r ",
 		"install -g c":                                      "install  ",
 		"template c --namespace=a --namespace b":            "template release-name b",
 		"template -- -r c -n":                               "template -r ",
@@ -72,7 +73,7 @@ func TestTablesMatchHelm(t *testing.T) {
 
 // pflag, which Helm uses, must read the same from the line before and after the scanner.
 func FuzzArgs(f *testing.F) {
-	for _, s := range []string{"r c -if v.yaml -nshop", "--set --ci r -- -n c", "--add-label=a=b -n=x --dry-run r", "-gi --namespace"} {
+	for _, s := range []string{"r c -if v.yaml -nshop", "--set --ci r -- -n c", "--add-label=a=b -n=x --dry-run r", "-gi --namespace", "-n="} {
 		f.Add(s)
 	}
 	f.Fuzz(func(t *testing.T, line string) {

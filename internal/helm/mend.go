@@ -15,18 +15,21 @@ import (
 // difference is random text, and that must stay as the real render has it.
 type mender struct {
 	current *manifest.Object
+	// Only the scalar that ends a document can lose its final newline.
+	last, plainLast *yamledit.Node
 	// mended maps nodes of the plain render to their counterparts, for restoring an alias.
 	mended map[*yamledit.Node]*yamledit.Node
 }
 
 func (m mender) object(o, plain *manifest.Object) error {
-	m.current = o
+	m.current, m.last = o, lastScalar(o.Node)
 	if plain == nil {
 		if o.IsHook() { // of a type that Helm does not know, and drops
 			return nil
 		}
 		return m.requireUnharmed(o.Node, nil)
 	}
+	m.plainLast = lastScalar(plain.Node)
 	filename := o.Annotation(manifest.FilenameAnnotation)
 	n, err := m.value(o.Node, plain.Node, nil)
 	if err != nil {
@@ -48,8 +51,13 @@ func (m mender) object(o, plain *manifest.Object) error {
 			}
 		}
 	}
+	keys := []string{"metadata", "annotations"}
+	for _, key := range kyamlAnnotations {
+		if value := yamledit.Get(plain.Node, append(keys, key)...); value != nil {
+			n = yamledit.WithPath(n, append(keys, key), value)
+		}
+	}
 	if filename != "" {
-		keys := []string{"metadata", "annotations"}
 		n = yamledit.WithPath(n, keys, yamledit.WithString(yamledit.Get(n, keys...), manifest.FilenameAnnotation, filename))
 	}
 	o.Node = n
@@ -63,14 +71,18 @@ func (m mender) value(n, plain *yamledit.Node, at yamledit.Path) (out *yamledit.
 		out = n
 	case t == yamledit.Map && plainType == yamledit.Map:
 		out, err = m.entries(n, plain, at)
-	case t == yamledit.List && len(yamledit.Items(n)) == len(yamledit.Items(plain)):
+	case t == yamledit.List && plainType == yamledit.List:
+		twins := pairUp(yamledit.Items(n), yamledit.Items(plain), itemIdentities(len(yamledit.Items(n)) == len(yamledit.Items(plain))))
 		out, err = yamledit.MapItems(n, func(i int, item *yamledit.Node) (*yamledit.Node, error) {
-			return m.value(item, yamledit.Items(plain)[i], at.Index(i))
+			if twins[item] == nil {
+				return item, m.requireUnharmed(item, at.Index(i))
+			}
+			return m.value(item, twins[item], at.Index(i))
 		})
 	case t == yamledit.String && plainType == yamledit.Null && yamledit.Text(n) == "": // {key: } comes out as {key: ''}
 		out = yamledit.NewPlain("null")
 	case t == yamledit.String && yamledit.IsBlock(plain):
-		text, sure := mendText(yamledit.Text(n), yamledit.Resolve(plain))
+		text, sure := m.mendText(yamledit.Resolve(n), yamledit.Resolve(plain))
 		if out = n; !sure {
 			err = m.unsure(n, at)
 		} else if text != yamledit.Text(n) {
@@ -99,6 +111,8 @@ func (m mender) entries(n, plain *yamledit.Node, at yamledit.Path) (*yamledit.No
 			value, err = m.value(e.Value, original, at.Key(e.Name))
 		case e.Name == manifest.FilenameAnnotation && at.String() != "metadata.annotations":
 			n = yamledit.Without(n, e.Name) // it came through an anchor on the annotations
+		case slices.Contains(kyamlAnnotations, e.Name):
+			n = yamledit.Without(n, e.Name)
 		default:
 			err = m.requireUnharmed(e.Value, at.Key(e.Name))
 		}
@@ -115,12 +129,8 @@ func (m mender) entries(n, plain *yamledit.Node, at yamledit.Path) (*yamledit.No
 // requireUnharmed is for a value that the plain render lacks. It fails if the
 // value holds a scalar of a kind that Helm changes.
 func (m mender) requireUnharmed(n *yamledit.Node, at yamledit.Path) (err error) {
-	last := m.current.Node
-	for content := last.Content; len(content) > 0; content = last.Content {
-		last = content[len(content)-1]
-	}
 	yamledit.Walk(n, func(key string, value *yamledit.Node) *yamledit.Node {
-		endsBare := value == last && yamledit.IsBlock(value) && !strings.HasSuffix(value.Value, "\n")
+		endsBare := value == m.last && yamledit.IsBlock(value) && !strings.HasSuffix(value.Value, "\n")
 		if err == nil && (endsBare || isFragileFold(value)) {
 			if value != n {
 				at = at.Key(key)
@@ -134,54 +144,4 @@ func (m mender) requireUnharmed(n *yamledit.Node, at yamledit.Path) (err error) 
 
 func (m mender) unsure(n *yamledit.Node, at yamledit.Path) error {
 	return m.current.Errorf(n, "Helm 4 may have changed the line breaks in %s, and they cannot be restored because the value differs from one render to the next; make it a quoted string, or not random", at)
-}
-
-// isFragileFold reports whether n is a folded scalar with a more-indented line.
-func isFragileFold(n *yamledit.Node) bool {
-	text := "\n" + n.Value
-	return n.Style&yaml.FoldedStyle != 0 && (strings.Contains(text, "\n ") || strings.Contains(text, "\n\t"))
-}
-
-// mendText gives text the line breaks of plain.
-func mendText(text string, plain *yamledit.Node) (mended string, sure bool) {
-	// In a folded scalar that starts with a blank, line breaks also turn into spaces.
-	refolded := strings.TrimLeft(plain.Value, "\n") != strings.TrimLeft(plain.Value, "\n \t")
-	if strings.ReplaceAll(text, "\n", "") == strings.ReplaceAll(plain.Value, "\n", "") ||
-		refolded && slices.Equal(strings.Fields(text), strings.Fields(plain.Value)) {
-		return plain.Value, true
-	}
-	if !isFragileFold(plain) { // only the ends can have changed
-		before, after, _ := strings.Cut(plain.Value, strings.Trim(plain.Value, "\n"))
-		return before + strings.Trim(text, "\n") + after, true
-	}
-	lines := strings.FieldsFunc(text, func(r rune) bool { return r == '\n' })
-	out := strings.Split(plain.Value, "\n")
-	for i, line := range out {
-		if line == "" {
-			continue
-		}
-		if len(lines) == 0 || isIndented(lines[0]) != isIndented(line) {
-			return "", false
-		}
-		out[i], lines = lines[0], lines[1:]
-	}
-	return strings.Join(out, "\n"), len(lines) == 0
-}
-
-func isIndented(line string) bool { return line[0] == ' ' || line[0] == '\t' }
-
-// harden restyles the scalars that Helm 4 would change on its second pass.
-func harden(o *manifest.Object) error {
-	o.Node = yamledit.Walk(o.Node, func(_ string, n *yamledit.Node) *yamledit.Node {
-		switch {
-		case n.Kind != yaml.ScalarNode || n.Style&yaml.DoubleQuotedStyle != 0 || !strings.Contains(n.Value, "\n") && !yamledit.IsBlock(n):
-			return n
-		case n.Value == "" || isIndented(n.Value) || n.Value[0] == '\n' || strings.HasSuffix(n.Value, "\n\n"):
-			return yamledit.NewStyled(yamledit.Text(n), yaml.DoubleQuotedStyle)
-		case isFragileFold(n):
-			return yamledit.NewStyled(yamledit.Text(n), yaml.LiteralStyle)
-		}
-		return n
-	})
-	return nil
 }

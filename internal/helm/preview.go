@@ -67,6 +67,12 @@ func (w *Wrapper) Preview(ctx context.Context, args Args, exact bool) (Preview, 
 	return p, err
 }
 
+// AsUpgrade returns the upgrade that a template command, which has all its values, stands for.
+func (a Args) AsUpgrade() Args {
+	return NewArgs("upgrade", a.ReleaseName(), a.chart()).Plus(a.Only(append([]string{"no-hooks", "disable-openapi-validation", "take-ownership"}, renderFlags...)...)).
+		Without("is-upgrade").With("install", "true").With("reset-values", "true")
+}
+
 // start runs work now, and returns a function that waits for its result.
 func start[T any](group *sync.WaitGroup, work func() (T, error)) func() (T, error) {
 	result := sync.OnceValues(work)

@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -66,13 +67,14 @@ func isHook(doc manifest.Document) bool {
 	return err == nil && (&manifest.Object{Node: parsed.Root()}).IsHook()
 }
 
-// dryRun renders exactly what the install or upgrade in args would. That fails
-// while the cluster lacks a kind, and the nearest template then stands in.
+// dryRun renders exactly what the install or upgrade in args would. The cluster may
+// refuse objects that are not edited yet, or whose CRDs are still to come. The
+// nearest template then stands in.
 func (w *Wrapper) dryRun(ctx context.Context, h *Helm, args Args) (render, error) {
 	dry := args.Without("dry-run", "output", "hide-secret", "api-versions", "kube-version", "include-crds").
 		With("dry-run", dryRunMode(args)).With("output", "json").With("disable-openapi-validation", "true")
 	out, err := h.Output(ctx, dry, nil)
-	if err != nil && strings.Contains(err.Error(), "no matches for kind") {
+	if err != nil && regexp.MustCompile(`(?i)no matches for kind|unable to (build kubernetes objects|continue with)`).MatchString(err.Error()) {
 		return w.nearestTemplate(ctx, h, args)
 	}
 	if err != nil {
@@ -133,19 +135,24 @@ var renderFlags = slices.Concat(GlobalFlags, chartValueFlags, chartSwitches, val
 // Writing to a folder makes Helm skip resolving each object, which takes most
 // of its time and fails until the CRDs exist. oldValues go under those in args.
 func (w *Wrapper) templateToDir(ctx context.Context, h *Helm, args Args, oldValues io.Reader) (render, error) {
-	dir, err := w.tempDir()
-	if err != nil {
-		return render{}, err
-	}
 	call := NewArgs(append([]string{"template"}, args.Values("")[1:]...)...)
 	if oldValues != nil {
 		call = call.With("values", "-")
 	}
-	call = call.Plus(args.Only(renderFlags...)).With("output-dir", dir)
+	call = call.Plus(args.Only(renderFlags...))
 	if dryRunMode(args) == "server" {
 		call = w.connected(call).With("disable-openapi-validation", "true")
 	}
-	if _, err := h.Output(ctx, call, oldValues); err != nil {
+	return w.toDir(ctx, h, call, oldValues)
+}
+
+// toDir runs a template command. Unlike stdout, files keep the white space at the end of the manifest.
+func (w *Wrapper) toDir(ctx context.Context, h *Helm, template Args, stdin io.Reader) (render, error) {
+	dir, err := w.tempDir()
+	if err != nil {
+		return render{}, err
+	}
+	if _, err := h.Output(ctx, template.With("output-dir", dir), stdin); err != nil {
 		return render{}, err
 	}
 	var output []byte
@@ -191,6 +198,5 @@ func (w *Wrapper) withUserRenderer(ctx context.Context, args Args, via renderer)
 		return r, err
 	}
 	r.manifest, err = theirs(ctx, r.manifest)
-	r.manifest = terminated(r.manifest)
 	return r, err
 }

@@ -24,7 +24,8 @@ func (w *Wrapper) repairing(edit filter, args Args, via renderer) filter {
 		if manifests, err = edit(ctx, manifests); err != nil {
 			return nil, err
 		}
-		return manifest.EditStream(manifests, harden)
+		manifests, err = manifest.EditStream(manifests, harden)
+		return append(manifests, "---\n"...), err // Helm would unwrap a List that is the only document
 	}
 }
 
@@ -41,7 +42,7 @@ func repair(damaged, plain []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	twins := pairObjects(objectsOf(docs), objectsOf(originals))
+	twins := pairUp(objectsOf(docs), objectsOf(originals), objectIdentities)
 	m := mender{mended: map[*yamledit.Node]*yamledit.Node{}}
 	out := make([]manifest.Document, len(docs))
 	for i, doc := range docs {
@@ -54,7 +55,37 @@ func repair(damaged, plain []byte) ([]byte, error) {
 			return nil, err
 		}
 	}
-	return manifest.Join(out), nil
+	return manifest.Join(rewrapLists(out, docs, twins)), nil
+}
+
+// rewrapLists puts the items that Helm 4 took out of a List back into it, where
+// that decides whether they are hooks.
+func rewrapLists(out []manifest.Document, docs []*manifest.Parsed, twins map[*manifest.Object]*manifest.Object) []manifest.Document {
+	places := map[*manifest.Object][]int{}
+	matters := map[*manifest.Object]bool{}
+	for i, doc := range docs {
+		if len(doc.Objects) != 1 || doc.Objects[0].List != nil {
+			continue
+		}
+		if twin := twins[doc.Objects[0]]; twin != nil && twin.List != nil {
+			places[twin.List] = append(places[twin.List], i)
+			matters[twin.List] = matters[twin.List] || twin.IsHook() || doc.Objects[0].IsHook()
+		}
+	}
+	for list, indexes := range places {
+		if !matters[list] {
+			continue
+		}
+		var items []*yamledit.Node
+		for _, i := range indexes {
+			docs[i].Objects[0].DropAnnotations(manifest.FilenameAnnotation)
+			items, out[i].Text = append(items, docs[i].Objects[0].Node), nil
+		}
+		wrapper := yamledit.With(list.Node, "items", yamledit.WithItems(nil, items))
+		wrapper = yamledit.WithPath(wrapper, []string{"metadata", "annotations", manifest.FilenameAnnotation}, yamledit.NewString(list.Source))
+		out[indexes[0]] = manifest.Encode(wrapper, "")
+	}
+	return out
 }
 
 // parseDamaged copes with the items of a List, which Helm 4 makes into
@@ -86,34 +117,4 @@ func objectsOf(docs []*manifest.Parsed) []*manifest.Object {
 		objects = append(objects, doc.Objects...)
 	}
 	return objects
-}
-
-// pairObjects finds each object in the other render. Helm sorts that by kind
-// and puts hooks last, and a name may be random or lost.
-func pairObjects(objects, others []*manifest.Object) map[*manifest.Object]*manifest.Object {
-	type identity struct {
-		source, kind, name string
-		hook               bool
-	}
-	twins := map[*manifest.Object]*manifest.Object{}
-	taken := map[*manifest.Object]bool{}
-	for _, identify := range []func(*manifest.Object) identity{
-		func(o *manifest.Object) identity { return identity{o.Source, o.Kind, o.Name(), o.IsHook()} },
-		func(o *manifest.Object) identity { return identity{o.Source, o.Kind, o.Name(), false} },
-		func(o *manifest.Object) identity { return identity{o.Source, o.Kind, "", o.IsHook()} },
-		func(o *manifest.Object) identity { return identity{o.Source, o.Kind, "", false} },
-	} {
-		free := map[identity][]*manifest.Object{}
-		for _, other := range others {
-			if id := identify(other); !taken[other] {
-				free[id] = append(free[id], other)
-			}
-		}
-		for _, o := range objects {
-			if id := identify(o); twins[o] == nil && len(free[id]) > 0 {
-				twins[o], taken[free[id][0]], free[id] = free[id][0], true, free[id][1:]
-			}
-		}
-	}
-	return twins
 }

@@ -31,11 +31,13 @@ func mayUseRevision(args Args) bool {
 // mentionsRevision finds the field by name, and a print of all of .Release.
 func mentionsRevision(text []byte) bool {
 	return slices.ContainsFunc([]string{
-		".Revision", `Release "Revision"`, `"Release" "Revision"`, "Yaml .Release", "Json .Release", "Yaml $.Release", "Json $.Release", ".Release | toYaml", ".Release | toJson",
+		".Revision", `"Revision" `, `"Revision")`, `"Revision"}`, "{{ .Release }}", "{{.Release}}",
+		"Yaml .Release", "Json .Release", "Yaml $.Release", "Json $.Release", ".Release | toYaml", ".Release | toJson",
 	}, func(mention string) bool {
 		for rest := text; ; {
 			_, after, found := bytes.Cut(rest, []byte(mention))
-			if !found || len(after) == 0 || after[0] != '.' && !unicode.IsLetter(rune(after[0])) {
+			isWord := unicode.IsLetter(rune(mention[len(mention)-1]))
+			if !found || !isWord || len(after) == 0 || after[0] != '.' && !unicode.IsLetter(rune(after[0])) {
 				return found
 			}
 			rest = after

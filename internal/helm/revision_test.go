@@ -7,6 +7,7 @@ func TestMentionsRevision(t *testing.T) {
 		"{{ .Release.Revision }}":                 true,
 		"{{ with .Release }}{{ .Revision}}":       true,
 		`{{ index .Release "Revision" }}`:         true,
+		`{{ get $release "Revision" }}`:           true,
 		"{{ toYaml .Release }}":                   true,
 		"{{ toYaml .Release.Name }}":              false,
 		"{{ .Values.RevisionHistoryLimit }}":      false,

@@ -2,6 +2,7 @@ package helm
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -96,24 +97,23 @@ func explanation(stderr string, exit ExitError) string {
 	return quoted.ReplaceAllString(stderr, "$1 (value hidden)")
 }
 
-// pluginHost returns a helm, and the name to run it by, whose plugins come back
-// to this program when they call $HELM_BIN. Helm takes that from its own name.
-func (h *Helm) pluginHost(ctx context.Context) (host *Helm, name string, err error) {
-	path := h.Path
-	if h.isScript { // a script would drop the name, so ask which program it starts
-		asked := *h
-		asked.Env = h.Env.With("HELM_BIN", "")
-		if path, err = asked.Setting(ctx, "HELM_BIN", nil); err != nil {
-			return nil, "", err
+// pluginHost returns a helm to run under this program's name. Helm makes its own
+// name $HELM_BIN, so its plugins then come back here.
+func (h *Helm) pluginHost(ctx context.Context) (*Helm, error) {
+	host := *h
+	if !h.isScript {
+		host.Env = h.Env.With("HELM_STAMP_HELM", h.Path)
+		return &host, nil
+	}
+	// A script would drop the name, so ask which program it starts.
+	host.Env = h.Env.With("HELM_BIN", "")
+	path, err := host.Setting(ctx, "HELM_BIN", nil)
+	for _, candidate := range candidates(h.Env, path) {
+		if program := inspect(candidate, h.Env, h.Self); program != nil {
+			return program, nil
 		}
 	}
-	env := h.Env.With("HELM_STAMP_HELM", h.Path)
-	for _, candidate := range candidates(env, path) {
-		if host = inspect(candidate, env, h.Self); host != nil {
-			return host, h.Self, nil
-		}
-	}
-	return &Helm{Path: h.Path, Self: h.Self, Env: env, isScript: true}, h.Self, nil
+	return h, err
 }
 
 // Become runs helm in place of this process. Where the system cannot do that,
@@ -122,9 +122,10 @@ func (h *Helm) Become(ctx context.Context, words []string, isPlugin bool, stream
 	name := h.Path
 	if isPlugin {
 		var err error
-		if h, name, err = h.pluginHost(ctx); err != nil {
+		if h, err = h.pluginHost(ctx); err != nil {
 			return err
 		}
+		name = h.Self
 	}
 	cmd := command(ctx, h.environment(), h.Path, words, streams)
 	cmd.Args[0] = name
@@ -133,12 +134,12 @@ func (h *Helm) Become(ctx context.Context, words []string, isPlugin bool, stream
 
 // RunPlugin runs a plugin's command as a child. Its calls of helm come back to this program.
 func (h *Helm) RunPlugin(ctx context.Context, args Args, streams Streams) error {
-	host, name, err := h.pluginHost(ctx)
+	host, err := h.pluginHost(ctx)
 	if err != nil {
 		return err
 	}
 	cmd := readOnly(host.command(ctx, args, streams))
-	cmd.Args[0] = name
+	cmd.Args[0] = h.Self
 	return wait(ctx, cmd)
 }
 
@@ -147,11 +148,11 @@ func (h *Helm) RunPlugin(ctx context.Context, args Args, streams Streams) error 
 func (h *Helm) Capture(ctx context.Context, args Args, streams Streams) ([]byte, error) {
 	var stdout limitedBuffer
 	err := wait(ctx, readOnly(h.command(ctx, args, Streams{streams.In, &stdout, streams.Err})))
-	if stdout.err != nil {
-		return nil, stdout.err
-	}
 	if _, failed := errors.AsType[ExitError](err); failed {
 		_, _ = streams.Err.Write(stdout.data)
 	}
-	return stdout.data, err
+	if err = cmp.Or(context.Cause(ctx), stdout.err, err); err != nil {
+		return nil, err
+	}
+	return stdout.data, nil
 }

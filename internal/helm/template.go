@@ -48,55 +48,34 @@ func (w *Wrapper) Template(ctx context.Context, args Args) ([]byte, error) {
 	return manifest.Join(docs), nil
 }
 
-// TemplateAsDeploy is "helm template" stamped only where a deploy would be.
-func (w *Wrapper) TemplateAsDeploy(ctx context.Context, args Args) ([]byte, error) {
-	if err := w.prepare(ctx); err != nil {
-		return nil, err
-	}
-	output, err := w.template(ctx, args)
-	if err != nil {
-		return nil, err
-	}
-	r, err := sortRender(output)
-	if err != nil {
-		return nil, err
-	}
-	return w.stampAsDeploy(r, args)
-}
-
 // template returns helm's output after the user's post-renderer, if there is one.
 func (w *Wrapper) template(ctx context.Context, args Args) (output []byte, err error) {
 	capture := func(h *Helm, args Args) (err error) {
 		output, err = h.Capture(ctx, args, w.streams)
+		output = w.cutProgress(output)
 		return err
 	}
 	if args.Value("post-renderer") == "" {
 		err = capture(w.Helm, args)
-		return w.cutProgress(output), err
+		return output, err
 	}
 	if err := w.prepare(ctx); err != nil {
 		return nil, err
-	}
-	if w.major < 4 || w.stamper.IsEmpty() {
-		err = capture(w.Helm, args)
-		return output, err
 	}
 	theirs, err := w.userRenderer(ctx, args)
 	if err != nil {
 		return nil, err
 	}
-	if args, err = w.spool(ctx, args.Without(rendererFlags...)); err != nil {
-		return nil, err
+	if args = args.Without(rendererFlags...); w.major >= 4 {
+		if args, err = w.spool(ctx, args); err != nil {
+			return nil, err
+		}
+		theirs = w.repairing(theirs, args.Without("no-hooks", "skip-tests"), func(ctx context.Context, h *Helm, args Args) (render, error) {
+			return w.toDir(ctx, h, args, nil)
+		})
 	}
-	plain := func(ctx context.Context, h *Helm, args Args) (render, error) {
-		return w.templateToDir(ctx, h, args, nil)
-	}
-	reference := args
-	if !args.IsOn("validate") && args.Value("dry-run") != "server" {
-		reference = args.With("dry-run", "client")
-	}
-	err = w.relay(ctx, args, w.repairing(theirs, reference, plain), capture)
-	return w.cutProgress(output), err
+	err = w.relay(ctx, args, theirs, capture)
+	return output, err
 }
 
 // cutProgress moves what Helm says while it fetches charts to stderr.

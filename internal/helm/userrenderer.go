@@ -68,10 +68,10 @@ func (w *Wrapper) userRenderer(ctx context.Context, args Args) (filter, error) {
 		if err == nil && w.major >= 4 && len(bytes.TrimSpace(stdout.data)) == 0 {
 			err = errors.New("it printed nothing")
 		}
-		if err = cmp.Or(stdout.err, err); err != nil {
+		if err = cmp.Or(context.Cause(ctx), stdout.err, err); err != nil {
 			return nil, fmt.Errorf("post-renderer %q: %w", name, err)
 		}
-		return stdout.data, nil
+		return terminated(stdout.data), nil
 	}, nil
 }
 

@@ -44,7 +44,7 @@ func (w *Wrapper) Validate(ctx context.Context, args Args, p Preview, objects []
 			return err
 		}
 	}
-	call := w.connected(NewArgs("template", args.ReleaseName(), dir)).Plus(args.Only(append([]string{"disable-openapi-validation"}, GlobalFlags...)...))
+	call := w.connected(NewArgs("template", args.ReleaseName(), dir)).Plus(args.Only(append([]string{"disable-openapi-validation", "take-ownership"}, GlobalFlags...)...))
 	if p.Exists() {
 		call = call.With("is-upgrade", "true")
 	}

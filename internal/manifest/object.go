@@ -26,7 +26,9 @@ type Object struct {
 	APIVersion, Kind string
 	// Source is the template that rendered the object, if known.
 	Source string
-	doc    Document
+	// List is the document's top-level List, if the object is an item.
+	List *Object
+	doc  Document
 }
 
 // Group is the API group, which is empty for the core group.
@@ -54,8 +56,12 @@ func (o *Object) Annotation(key string) string {
 	return yamledit.Text(yamledit.Get(o.Node, "metadata", "annotations", key))
 }
 
-// IsHook reports whether Helm runs the object as a hook or a test.
+// IsHook reports whether Helm runs the object as a hook or a test. Of a List,
+// Helm looks only at the wrapper.
 func (o *Object) IsHook() bool {
+	if o.List != nil {
+		return o.List.IsHook()
+	}
 	return yamledit.Get(o.Node, "metadata", "annotations", HookAnnotation) != nil
 }
 

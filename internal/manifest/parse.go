@@ -33,8 +33,8 @@ func (d Document) Parse() (*Parsed, error) {
 // Root is the document's top node as it was parsed.
 func (p *Parsed) Root() *yamledit.Node { return p.yaml.Root }
 
-// isList follows Kubernetes, to which the items count and the kind does not.
-func isList(n *yamledit.Node) bool {
+// IsList follows Kubernetes, to which the items count and the kind does not.
+func IsList(n *yamledit.Node) bool {
 	items := yamledit.Get(n, "items")
 	return yamledit.TypeOf(items) == yamledit.List ||
 		items != nil && yamledit.TypeOf(items) == yamledit.Null && strings.HasSuffix(yamledit.Text(yamledit.Get(n, "kind")), "List")
@@ -47,6 +47,9 @@ func (p *Parsed) collect(n *yamledit.Node, list *Object) error {
 		Kind:       yamledit.Text(yamledit.Get(n, "kind")),
 		doc:        p.Document,
 	}
+	if list.Node != nil {
+		o.List = cmp.Or(list.List, list)
+	}
 	o.Source = cmp.Or(o.Annotation(FilenameAnnotation), list.Source)
 	if o.APIVersion == "" && o.Kind == "" { // as in a ConfigMapList
 		o.APIVersion, o.Kind = list.APIVersion, strings.TrimSuffix(list.Kind, "List")
@@ -56,7 +59,7 @@ func (p *Parsed) collect(n *yamledit.Node, list *Object) error {
 		return o.doc.locate("", yamledit.Errorf(n, "found %s where a Kubernetes object should be", t))
 	case o.Kind == "":
 		return o.Errorf(n, "not a Kubernetes object: it has no kind")
-	case isList(n):
+	case IsList(n):
 		for _, item := range yamledit.Items(yamledit.Get(n, "items")) {
 			if err := p.collect(item, o); err != nil {
 				return err
@@ -81,7 +84,7 @@ func (p *Parsed) Edited() (Document, error) {
 	rest := p.Objects
 	var rebuild func(int, *yamledit.Node) (*yamledit.Node, error)
 	rebuild = func(_ int, n *yamledit.Node) (*yamledit.Node, error) {
-		if !isList(n) {
+		if !IsList(n) {
 			n, rest = rest[0].Node, rest[1:]
 			return n, nil
 		}
@@ -149,7 +152,7 @@ func EditStream(stream []byte, edit func(*Object) error) ([]byte, error) {
 
 // guessObject names the object in a document that does not parse.
 func (d Document) guessObject() string {
-	var kind, name string
+	var kind, name, indent string
 	inMetadata := false
 	for line := range bytes.Lines(d.Text) {
 		key, value, _ := strings.Cut(string(line), ":")
@@ -157,11 +160,14 @@ func (d Document) guessObject() string {
 		switch {
 		case isComment(line):
 		case line[0] != ' ':
-			if inMetadata = key == "metadata"; key == "kind" {
+			if inMetadata, indent = key == "metadata", ""; key == "kind" {
 				kind = value
 			}
-		case inMetadata && name == "" && strings.TrimSpace(key) == "name":
-			name = value
+		case inMetadata && name == "":
+			// A name at another depth may be a Secret's data.
+			if indent = cmp.Or(indent, strings.TrimSuffix(key, strings.TrimLeft(key, " "))); key == indent+"name" {
+				name = value
+			}
 		}
 	}
 	return objectName(kind, name)

@@ -73,8 +73,9 @@ func TestDocumentsKeepTheirBytes(t *testing.T) {
 func TestErrorsGiveThePlace(t *testing.T) {
 	const head = one + "---\n# Source: c/templates/t.yaml\n"
 	for in, want := range map[string]string{
-		head + "- a\n":             "c/templates/t.yaml: line 5: found a list where a Kubernetes object should be",
-		head + "hunter2\n":         "c/templates/t.yaml: line 5: found a string where a Kubernetes object should be",
+		head + "- a\n":     "c/templates/t.yaml: line 5: found a list where a Kubernetes object should be",
+		head + "hunter2\n": "c/templates/t.yaml: line 5: found a string where a Kubernetes object should be",
+		head + "kind: Secret\nmetadata:\n data:\n  name: hunter2\n  a: b: c\n": "c/templates/t.yaml: Secret, line 9: invalid YAML: mapping values are not allowed in this context",
 		head + "a: b\n":            "c/templates/t.yaml: line 5: not a Kubernetes object: it has no kind",
 		head + "kind: Secret\n":    "c/templates/t.yaml: Secret, line 5: not a Kubernetes object: it has no apiVersion",
 		head + one + "...\n" + two: `c/templates/t.yaml: line 8: Kubernetes ignores what follows "..."; start the next document with "---"`,

@@ -30,6 +30,9 @@ func Assign(old, want *Node) *Node {
 // assignMap keeps the order of old. A new key follows the key that it follows in want.
 func assignMap(old, want *Node) *Node {
 	oldEntries := Entries(old)
+	if content := Resolve(old).Content; len(content) != 2*len(oldEntries) || slices.ContainsFunc(content, isMerge) {
+		return assignKeys(old, want)
+	}
 	known := make(map[string]bool, len(oldEntries))
 	for _, e := range oldEntries {
 		known[e.Name] = true
@@ -55,6 +58,19 @@ func assignMap(old, want *Node) *Node {
 		}
 	}
 	return WithEntries(old, entries)
+}
+
+// assignKeys is slower than assignMap, but leaves merge keys and overridden keys in the text.
+func assignKeys(m, want *Node) *Node {
+	for _, e := range Entries(m) {
+		if Get(want, e.Name) == nil {
+			m = Without(m, e.Name)
+		}
+	}
+	for _, e := range Entries(want) {
+		m = With(m, e.Name, Assign(Get(m, e.Name), e.Value))
+	}
+	return m
 }
 
 func assignList(old, want *Node) *Node {

@@ -71,7 +71,7 @@ func (p Path) set(done int, n, value *Node) (*Node, error) {
 		items := slices.Clone(Items(n))
 		items[i] = InPlaceOf(items[i], item)
 		return WithItems(n, items), nil
-	case rest[0].kind == index && n == nil:
+	case isIndex && t == Null:
 		return nil, Errorf(n, "%s is missing, so it has no item %d", parent, i)
 	case rest[0].kind == index:
 		return nil, Errorf(n, "%s is %s; it must be a list", parent, t)
@@ -109,54 +109,4 @@ func (p Path) choose(m *Node) (reading, bool) {
 		}
 	}
 	return reading{key: p[0].text, used: 1}, true
-}
-
-// Changes lists the paths at which after differs from before.
-func Changes(before, after *Node) []Path { return appendChanges(nil, nil, before, after) }
-
-func appendChanges(out []Path, at Path, before, after *Node) []Path {
-	switch {
-	case Equal(before, after) && (before == nil) == (after == nil):
-	case TypeOf(after) == Map && (TypeOf(before) == Map || TypeOf(before) == Null && isOpen(after)):
-		for _, e := range Entries(after) {
-			out = appendChanges(out, at.Key(e.Name), Get(before, e.Name), e.Value)
-		}
-		for _, e := range Entries(before) {
-			if Get(after, e.Name) == nil {
-				out = append(out, at.Key(e.Name))
-			}
-		}
-	case TypeOf(before) == List && TypeOf(after) == List && len(Items(before)) == len(Items(after)):
-		for i, item := range Items(after) {
-			out = appendChanges(out, at.Index(i), Items(before)[i], item)
-		}
-	default:
-		out = append(out, at)
-	}
-	return out
-}
-
-// Walk returns n with each value replaced by what visit returns for it,
-// children first. key is the key that holds the value or, for a list item, "".
-func Walk(n *Node, visit func(key string, n *Node) *Node) *Node { return walk("", n, visit) }
-
-func walk(key string, n *Node, visit func(string, *Node) *Node) *Node {
-	parent := Resolve(n)
-	var content []*Node
-	for size, i := stride(parent), stride(parent)-1; i < len(parent.Content); i += size {
-		old, childKey := parent.Content[i], ""
-		if size == 2 {
-			childKey = Resolve(parent.Content[i-1]).Value
-		}
-		if child := walk(childKey, old, visit); child != old {
-			if content == nil {
-				content = slices.Clone(parent.Content)
-			}
-			content[i] = InPlaceOf(old, child)
-		}
-	}
-	if content != nil {
-		n = withContent(n, parent.Kind, content)
-	}
-	return visit(key, n)
 }

@@ -134,6 +134,27 @@ func WithString(m *Node, key, s string) *Node {
 	return With(m, key, NewString(s))
 }
 
+// MapValues returns m with each value replaced by what edit returns for it.
+func MapValues(m *Node, edit func(value *Node) *Node) *Node {
+	if TypeOf(m) != Map {
+		return m
+	}
+	content, merges := slices.Clone(Resolve(m).Content), false
+	for i := 1; i < len(content); i += 2 {
+		if isMerge(content[i-1]) {
+			merges = true
+		} else {
+			content[i] = edit(content[i])
+		}
+	}
+	if m = withContent(m, yaml.MappingNode, content); merges {
+		for _, e := range Entries(m) {
+			m = With(m, e.Name, edit(e.Value))
+		}
+	}
+	return m
+}
+
 // WithPath is [With] for a key below other keys, which it creates if need be.
 // With no keys it returns value.
 func WithPath(m *Node, keys []string, value *Node) *Node {

@@ -57,6 +57,7 @@ func TestRewriteChangesLittle(t *testing.T) {
 		{"under an alias", "a: &x\n  k: v\nb: *x\nc: *x\n", "b.k", `"z"`, "a: &x\n  k: v\nb:\n  k: z\nc: *x\n"},
 		{"the anchor itself", "a: &x v\nb: *x\n", "a", `"z"`, "a: &x z\nb: v\n"},
 		{"inherited", "a: &x {k: v}\nb:\n  <<: *x\n", "b.k", `"z"`, "a: &x {k: v}\nb:\n  <<: *x\n  k: z\n"},
+		{"merge key stays", "a: &x {k: v}\nb:\n  <<: *x\n", "b", `{"k": "v", "z": 1}`, "a: &x {k: v}\nb:\n  <<: *x\n  z: 1\n"},
 		{"dotted key", "l:\n  a.b/c: v\n", "l.a.b/c", `"z"`, "l:\n  a.b/c: z\n"},
 		{"new dotted key", "l: {}\n", `l["a.b/c"]`, `"z"`, "l:\n  a.b/c: z\n"},
 		{"escaped dot", "l: {}\n", `.l.a\.b`, `"z"`, "l:\n  a.b: z\n"},
@@ -82,6 +83,7 @@ func TestSetRefuses(t *testing.T) {
 		{"a: [1]\n", "a[1]", "line 1: a is a list of 1, so it has no item 1"},
 		{"a: {}\n", "a[0]", "line 1: a is a map; it must be a list"},
 		{"a: {}\n", "b[0]", "line 1: b is missing, so it has no item 0"},
+		{"a: {}\n", "b.0.c", "line 1: b is missing, so it has no item 0"},
 		{"l: {}\n", "l.a.b/c", "cannot tell which dots"},
 		{"a: {b: 1}\na.b: 2\n", "a.b", "cannot tell which dots"},
 	} {

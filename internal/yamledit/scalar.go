@@ -76,6 +76,9 @@ func TypeOf(n *Node) Type {
 // and yes is "true". It is empty for null, a list and a map.
 func Text(n *Node) string {
 	n = Resolve(n)
+	if n != nil && n.Tag == "!!str" && (n.Style != 0 || len(n.Value) > len("off")) {
+		return n.Value // most keys, on the path of every lookup
+	}
 	switch TypeOf(n) {
 	case Bool:
 		b, _ := boolean(n.Value)

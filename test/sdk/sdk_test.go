@@ -1,4 +1,5 @@
-package postrender_test
+// Package sdk uses the renderer as a program built on the Helm SDK would.
+package sdk
 
 import (
 	"testing"

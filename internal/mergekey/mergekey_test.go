@@ -1,4 +1,4 @@
-package postrender
+package mergekey
 
 import (
 	"reflect"
@@ -6,11 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	distribution "github.com/distribution/reference"
 	"k8s.io/client-go/kubernetes/scheme"
-
-	"github.com/helm-stamp/helm-stamp/internal/manifest"
-	"github.com/helm-stamp/helm-stamp/internal/yamltest"
 )
 
 // The table of merge keys must say what the tags on Kubernetes' own types say.
@@ -23,7 +19,6 @@ func TestMergeKeysAreKubernetes(t *testing.T) {
 		if gvk.Version != "v1" && gvk.Version != "v2" || strings.HasSuffix(gvk.Kind, "List") || slices.Contains(passedOver, gvk.Kind) {
 			continue
 		}
-		o := &object{Object: &manifest.Object{APIVersion: gvk.GroupVersion().String(), Kind: gvk.Kind}, run: &run{Renderer: &Renderer{}}}
 		var visit func(reflect.Type, []string)
 		visit = func(parent reflect.Type, keys []string) {
 			for parent.Kind() == reflect.Pointer || parent.Kind() == reflect.Slice {
@@ -40,9 +35,9 @@ func TestMergeKeysAreKubernetes(t *testing.T) {
 				if field.Type.Kind() == reflect.Slice && len(below) > len(keys) {
 					want := field.Tag.Get("patchMergeKey")
 					if want == "" && strings.Contains(field.Tag.Get("patchStrategy"), "merge") {
-						want = scalarSet
+						want = ScalarSet
 					}
-					if lists++; newMerger(o).mergeKey(below) != want {
+					if lists++; Of(gvk.Group, nil, below) != want {
 						t.Errorf("%s %s: want %q", gvk.Kind, strings.Join(below, "."), want)
 					}
 				}
@@ -56,19 +51,10 @@ func TestMergeKeysAreKubernetes(t *testing.T) {
 	}
 }
 
-func TestReferencesAreDistributions(t *testing.T) {
-	g := yamltest.NewLayouts(1)
-	for range 2000 {
-		s := g.Pick("", "docker.io/", "index.docker.io/", "localhost/", "localhost:5000/", "a.b:1/", "[::1]:5000/", "Upper/") +
-			g.Pick("", "library/", "a/b-c/") + g.Pick("nginx", "a.b", "a__b", "localhost") +
-			g.Pick("", ":1.27", ":5000") + g.Pick("", "@sha256:"+strings.Repeat("a", 64))
-		want, err := distribution.ParseNormalizedNamed(s)
-		ref := parseReference(s)
-		if err != nil || ref.String() != s || !namePattern().MatchString(ref.name) {
-			t.Fatalf("%s: %v, %+v", s, err, ref)
-		}
-		if ref.name = fullName(ref.name); ref.String() != want.String() || ref.name != want.Name() {
-			t.Fatalf("%s: got %+v, want %s", s, ref, want)
+func TestCustomKindsMergeOnlyTheirPods(t *testing.T) {
+	for path, want := range map[string]string{"spec.template.spec.containers": "name", "spec.containers": "", "metadata.finalizers": ScalarSet} {
+		if got := Of("example.com", []string{"spec.template"}, strings.Split(path, ".")); got != want {
+			t.Errorf("%s: got %q", path, got)
 		}
 	}
 }

@@ -1,0 +1,13 @@
+//go:build !unix
+
+package safefile
+
+import (
+	"io/fs"
+	"os"
+)
+
+func keepOwner(*os.File, fs.FileInfo) {}
+
+// Lock does nothing: this system cannot lock a folder.
+func Lock(string) (unlock func()) { return func() {} }

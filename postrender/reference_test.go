@@ -1,0 +1,27 @@
+package postrender
+
+import (
+	"strings"
+	"testing"
+
+	distribution "github.com/distribution/reference"
+
+	"github.com/helm-stamp/helm-stamp/internal/yamltest"
+)
+
+func TestReferencesAreDistributions(t *testing.T) {
+	g := yamltest.NewLayouts(1)
+	for range 2000 {
+		s := g.Pick("", "docker.io/", "index.docker.io/", "localhost/", "localhost:5000/", "a.b:1/", "[::1]:5000/", "Upper/") +
+			g.Pick("", "library/", "a/b-c/") + g.Pick("nginx", "a.b", "a__b", "localhost") +
+			g.Pick("", ":1.27", ":5000") + g.Pick("", "@sha256:"+strings.Repeat("a", 64))
+		want, err := distribution.ParseNormalizedNamed(s)
+		ref := parseReference(s)
+		if err != nil || ref.String() != s || !namePattern().MatchString(ref.name) {
+			t.Fatalf("%s: %v, %+v", s, err, ref)
+		}
+		if ref.name = fullName(ref.name); ref.String() != want.String() || ref.name != want.Name() {
+			t.Fatalf("%s: got %+v, want %s", s, ref, want)
+		}
+	}
+}

@@ -1,0 +1,2 @@
+labels: {team: payments}
+ci: true

@@ -1,0 +1,3 @@
+helmBinary: helm-stamp
+releases:
+  - {name: ledger, namespace: books, chart: ./ledger}
