@@ -23,8 +23,6 @@ type Options struct {
 	NoHooks, IncludeTests bool
 	// Normalize shows objects with sorted keys and no comments.
 	Normalize bool
-	// StripTrailingCR changes nothing: line endings are never a change.
-	StripTrailingCR bool
 	// ShowSecrets shows Secrets as written. ShowSecretsDecoded, which wins,
 	// shows their data as text. With neither, values are masked.
 	ShowSecrets, ShowSecretsDecoded bool

@@ -88,7 +88,7 @@ func TestRelayout(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			got, err := compare.Relayout([]byte(c[0]), []byte(c[1]))
+			got, err := compare.Options{}.Relayout([]byte(c[0]), []byte(c[1]))
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -107,7 +107,7 @@ func TestAgreesWithKubernetes(t *testing.T) {
 		}
 		expectHidden(t, deployed, next, "open-sesame-")
 
-		relaid, err := compare.Relayout([]byte(deployed), []byte(next))
+		relaid, err := compare.Options{}.Relayout([]byte(deployed), []byte(next))
 		if err != nil {
 			t.Fatal(err)
 		}

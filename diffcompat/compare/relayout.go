@@ -16,13 +16,8 @@ import (
 //
 // An object that equals its deployed counterpart gets that one's bytes. One that
 // differs gets its layout and its volatile annotations, and is in a List if that
-// one is. An added object loses its volatile annotations. stamped is as in [Options].
-func Relayout(deployed, next []byte, stamped ...string) ([]byte, error) {
-	return Options{Stamped: stamped}.Relayout(deployed, next)
-}
-
-// Relayout is the function of that name, for a release in o.Namespace.
-// Of the other options, only Stamped counts.
+// one is. An added object loses its volatile annotations.
+// Of the options, only Namespace and Stamped count.
 func (o Options) Relayout(deployed, next []byte) ([]byte, error) {
 	s, err := read(deployed, next, o.Stamped)
 	if err != nil {

@@ -46,7 +46,7 @@ func (p *process) newDiffFlags() *diffFlags {
 	f.Bool("no-color", false, "never use colour")
 	f.Float64VarP(&f.options.FindRenames, "find-renames", "D", 0, "pair a removed and an added object that differ by less than this fraction")
 	f.BoolVar(&f.options.Normalize, "normalize-manifests", false, "show objects with sorted keys and no comments")
-	f.BoolVar(&f.options.StripTrailingCR, "strip-trailing-cr", false, "always on: line endings are never a change")
+	f.Bool("strip-trailing-cr", false, "always on: line endings are never a change")
 	f.BoolVar(&f.options.ShowSecrets, "show-secrets", false, "show the values of Secrets")
 	f.BoolVar(&f.options.ShowSecretsDecoded, "show-secrets-decoded", false, "show the values of Secrets, decoded")
 	f.BoolP("suppress-secrets", "q", false, "hide changes to Secrets")

@@ -55,7 +55,7 @@ func (p *process) doctor(ctx context.Context) error {
 }
 
 func (p *process) checkHelm(ctx context.Context, c *checkup) error {
-	h, err := helm.Find(p.env, p.self)
+	h, dirs, err := p.helmAndPluginDirs(ctx)
 	if err != nil {
 		return err
 	}
@@ -65,10 +65,6 @@ func (p *process) checkHelm(ctx context.Context, c *checkup) error {
 	}
 	c.row("helm", "%s at %s", version, h.Path)
 	major, err := h.Major(ctx)
-	if err != nil {
-		return err
-	}
-	dirs, err := h.PluginDirs(ctx)
 	if err != nil {
 		return err
 	}

@@ -37,11 +37,7 @@ func (p *process) handedOver() (*handover, error) {
 
 // handOver runs the installed helm-diff. upgrade is nil for its other subcommands.
 func (p *process) handOver(ctx context.Context, f *diffFlags, option string, upgrade helm.Args) error {
-	h, err := helm.Find(p.env, p.self)
-	if err != nil {
-		return err
-	}
-	dirs, err := h.PluginDirs(ctx)
+	h, dirs, err := p.helmAndPluginDirs(ctx)
 	if err != nil {
 		return err
 	}
@@ -97,14 +93,10 @@ func (p *process) handOver(ctx context.Context, f *diffFlags, option string, upg
 // withoutVolatileContext is for a diff of live objects, which helm-diff gets from the cluster itself.
 func withoutVolatileContext(report, deployed []byte, stamped []string) []byte {
 	keys := map[string]bool{}
-	docs, _, _ := manifest.Split(deployed)
-	for _, doc := range docs {
-		if parsed, err := doc.Parse(); err == nil {
-			for _, o := range parsed.Objects {
-				for _, key := range append(o.VolatileKeys(), manifest.VolatileAnnotation) {
-					keys[key] = !slices.Contains(stamped, key)
-				}
-			}
+	objects, _ := manifest.Objects(deployed) // helm-diff has just read them
+	for _, o := range objects {
+		for _, key := range append(o.VolatileKeys(), manifest.VolatileAnnotation) {
+			keys[key] = !slices.Contains(stamped, key)
 		}
 	}
 	var out []byte

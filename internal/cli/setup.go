@@ -27,11 +27,7 @@ func (p *process) setup(ctx context.Context) error {
 	if len(rest) > 0 {
 		return fmt.Errorf("setup takes no argument, but got %q", rest[0])
 	}
-	h, err := helm.Find(p.env, p.self)
-	if err != nil {
-		return err
-	}
-	dirs, err := h.PluginDirs(ctx)
+	h, dirs, err := p.helmAndPluginDirs(ctx)
 	if err != nil {
 		return err
 	}
@@ -48,6 +44,15 @@ func (p *process) setup(ctx context.Context) error {
 		return err
 	}
 	return p.print(ctx, []byte(report))
+}
+
+func (p *process) helmAndPluginDirs(ctx context.Context) (*helm.Helm, []string, error) {
+	h, err := helm.Find(p.env, p.self)
+	if err != nil {
+		return nil, nil, err
+	}
+	dirs, err := h.PluginDirs(ctx)
+	return h, dirs, err
 }
 
 func unregister(dirs []string, onlyDiff bool) (report string, err error) {

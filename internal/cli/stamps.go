@@ -2,11 +2,7 @@ package cli
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,8 +11,6 @@ import (
 
 	"github.com/helm-stamp/helm-stamp/postrender"
 )
-
-const rulesFile = "helm-stamp.yaml"
 
 // stampFlags are the flags that every command that stamps takes.
 type stampFlags struct {
@@ -161,34 +155,6 @@ func (c *config) addPair(origin string, kind stampKind, pair string) error {
 	}
 	c.add(l)
 	return nil
-}
-
-// findRules returns the nearest rules file from the working folder up to root,
-// or "". Outside a repository it looks only in the working folder, because a
-// file further up may be anyone's.
-func findRules(root string) (string, error) {
-	if _, err := os.Lstat(rulesFile); !errors.Is(err, fs.ErrNotExist) {
-		return rulesFile, err
-	}
-	dir, err := os.Getwd()
-	if err == nil {
-		dir, err = filepath.EvalSymlinks(dir)
-	}
-	if err != nil {
-		return "", err
-	}
-	nearest := ""
-	for ; ; dir = filepath.Dir(dir) {
-		if _, err := os.Lstat(filepath.Join(dir, rulesFile)); err == nil && nearest == "" {
-			nearest = filepath.Join(dir, rulesFile)
-		}
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); dir == root || root == "" && err == nil {
-			return nearest, nil
-		}
-		if dir == filepath.Dir(dir) {
-			return "", nil
-		}
-	}
 }
 
 func (p *process) newRenderer(c *config, release, namespace string) (*postrender.Renderer, error) {

@@ -34,15 +34,11 @@ func repair(damaged, plain []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	plainDocs, _, err := manifest.Split(plain)
+	originals, err := manifest.Objects(plain)
 	if err != nil {
 		return nil, err
 	}
-	originals, err := manifest.ParseAll(plainDocs)
-	if err != nil {
-		return nil, err
-	}
-	twins := pairUp(objectsOf(docs), objectsOf(originals), objectIdentities)
+	twins := pairUp(manifest.ObjectsOf(docs), originals, objectIdentities)
 	m := mender{mended: map[*yamledit.Node]*yamledit.Node{}}
 	out := make([]manifest.Document, len(docs))
 	for i, doc := range docs {
@@ -109,12 +105,4 @@ func parseDamaged(stream []byte) ([]*manifest.Parsed, error) {
 		}
 	}
 	return manifest.ParseAll(docs)
-}
-
-func objectsOf(docs []*manifest.Parsed) []*manifest.Object {
-	var objects []*manifest.Object
-	for _, doc := range docs {
-		objects = append(objects, doc.Objects...)
-	}
-	return objects
 }

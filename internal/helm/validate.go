@@ -56,18 +56,11 @@ func (w *Wrapper) Validate(ctx context.Context, args Args, p Preview, objects []
 
 // definedKinds returns the group/kind of each CRD.
 func definedKinds(crds []byte) (map[string]bool, error) {
-	docs, _, err := manifest.Split(crds)
-	if err != nil {
-		return nil, err
-	}
-	parsed, err := manifest.ParseAll(docs)
-	if err != nil {
-		return nil, err
-	}
+	objects, err := manifest.Objects(crds)
 	kinds := map[string]bool{}
-	for _, o := range objectsOf(parsed) {
+	for _, o := range objects {
 		spec := yamledit.Get(o.Node, "spec")
 		kinds[yamledit.Text(yamledit.Get(spec, "group"))+"/"+yamledit.Text(yamledit.Get(spec, "names", "kind"))] = true
 	}
-	return kinds, nil
+	return kinds, err
 }

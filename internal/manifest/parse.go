@@ -120,10 +120,35 @@ func ParseAll(docs []Document) ([]*Parsed, error) {
 	})
 }
 
-// Edit returns docs after edit has seen each object. edit runs on all cores.
-func Edit(docs []Document, edit func(*Object) error) ([]Document, error) {
-	out := make([]Document, len(docs))
-	return out, Each(docs, func(i int) error {
+// Objects returns the objects in a stream.
+func Objects(stream []byte) ([]*Object, error) {
+	docs, _, err := Split(stream)
+	if err != nil {
+		return nil, err
+	}
+	parsed, err := ParseAll(docs)
+	if err != nil {
+		return nil, err
+	}
+	return ObjectsOf(parsed), nil
+}
+
+// ObjectsOf returns the objects of all docs, in order.
+func ObjectsOf(docs []*Parsed) []*Object {
+	var objects []*Object
+	for _, doc := range docs {
+		objects = append(objects, doc.Objects...)
+	}
+	return objects
+}
+
+// EditStream returns the canonical stream after edit has seen each object. edit runs on all cores.
+func EditStream(stream []byte, edit func(*Object) error) ([]byte, error) {
+	docs, _, err := Split(stream)
+	if err != nil {
+		return nil, err
+	}
+	err = Each(docs, func(i int) error {
 		p, err := docs[i].Parse()
 		if err != nil {
 			return err
@@ -133,17 +158,9 @@ func Edit(docs []Document, edit func(*Object) error) ([]Document, error) {
 				return err
 			}
 		}
-		out[i], err = p.Edited()
+		docs[i], err = p.Edited()
 		return err
 	})
-}
-
-// EditStream is [Edit] from bytes to canonical bytes.
-func EditStream(stream []byte, edit func(*Object) error) ([]byte, error) {
-	docs, _, err := Split(stream)
-	if err == nil {
-		docs, err = Edit(docs, edit)
-	}
 	if err != nil {
 		return nil, err
 	}

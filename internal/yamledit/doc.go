@@ -1,4 +1,4 @@
-// Package yamledit edits YAML as kyaml nodes and writes the result back as the
+// Package yamledit edits YAML as nodes and writes the result back as the
 // smallest change to the original text.
 //
 // No operation changes a node. Each returns a copy that shares everything it
@@ -20,7 +20,7 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// Node is a kyaml node.
+// Node is the parser's node, the same type as kyaml's.
 type Node = yaml.Node
 
 // Doc is one YAML document and the text that it was parsed from.

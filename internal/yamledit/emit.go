@@ -9,7 +9,7 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// emitter writes nodes that have no text yet, with aliases expanded. kyaml's
+// emitter writes nodes that have no text yet, with aliases expanded. The library's
 // encoder will not do: it alters folded scalars and nulls in flow style, and
 // leaves YAML 1.1 lookalikes unquoted.
 type emitter struct {
