@@ -130,6 +130,7 @@ func FuzzStamp(f *testing.F) {
 	for seed := range uint64(50) {
 		f.Add(yamltest.NewLayouts(seed).Object(), yamltest.Awkward[int(seed)%len(yamltest.Awkward)])
 	}
+	f.Add("apiVersion: v1\nkind: A\nmetadata:\n !", "a bare tag")
 	f.Fuzz(func(t *testing.T, in, value string) {
 		// The canonical stream is the reference: Kubernetes alone does not split as Helm does.
 		canonical, err := run(postrender.Rules{}, postrender.Options{}, in)

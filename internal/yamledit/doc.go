@@ -73,6 +73,9 @@ func Parse(text []byte) (*Doc, error) {
 			return nil, Errorf(node, "a second document starts here; only one is allowed")
 		}
 	}
+	if doc.Root != nil && mayHaveBareTag(text) {
+		(&source{text: text}).markBareTags(doc.Root)
+	}
 	return doc, nil
 }
 

@@ -162,7 +162,6 @@ func (s *source) end(n *Node) int {
 	case n.Value == "":
 		return propertiesEnd
 	}
-	s.unsure = s.unsure || s.at(start) == '!' // the bare ! tag leaves no trace in the node
 	return s.skipText(start, n.Value)
 }
 

@@ -150,7 +150,7 @@ func (g *Layouts) scalar(indent, inner string, onlyText bool) string {
 		body := g.Pick("one\n", "one\n#two\n", "one \\\n  --two\nthree\n", "\none\n\n", "--- 🚀\n\n\n", "one\n  \n")
 		return anchor + " " + g.Pick("|", "|-", "|+", ">", ">-", ">+", "| # note") + "\n" + indentLines(body, inner)
 	}
-	return anchor + " " + g.Pick("text", "é🚀", "a b#c", `"on"`, `'it''s'`, `"a\"b"`, `""`, "!!str 12", "2024-03-09",
+	return anchor + " " + g.Pick("text", "é🚀", "a b#c", `"on"`, `'it''s'`, `"a\"b"`, `""`, "!!str 12", "! 12", "2024-03-09",
 		"one\n"+inner+"two", "\"one\n\n"+inner+"# two\"", "\n"+inner+"below", "\"a\u2028"+inner+"b\"") + g.endOfLine(indent)
 }
 
