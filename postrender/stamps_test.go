@@ -137,7 +137,7 @@ func FuzzStamp(f *testing.F) {
 		if _, stampErr := run(stampsOf(value), postrender.Options{}, in); err != nil || stampErr != nil {
 			return
 		}
-		if want, err := yamltest.Read([]byte(canonical)); err == nil {
+		if want, err := yamltest.Read([]byte(canonical)); err == nil && !yamltest.HasClashingKeys([]byte(canonical)) {
 			checkStamped(t, want, in, stamp(t, stampsOf(value), in), value)
 		}
 	})

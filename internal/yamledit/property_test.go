@@ -68,7 +68,7 @@ func checkEdits(t *testing.T, text string, seed uint64, mustSplice bool) bool {
 	t.Helper()
 	doc, err := yamledit.Parse([]byte(text))
 	want, readErr := read([]byte(text))
-	if err != nil || readErr != nil || yamledit.TypeOf(doc.Root) != yamledit.Map {
+	if err != nil || readErr != nil || yamledit.TypeOf(doc.Root) != yamledit.Map || yamltest.HasClashingKeys([]byte(text)) {
 		return false
 	}
 	var ours any

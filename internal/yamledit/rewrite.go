@@ -75,6 +75,16 @@ func (w *writer) finishLine(offset int) {
 		w.unsure = true
 		w.write(w.newline)
 	}
+	if w.tabFollows() && w.cautious {
+		w.dropIndentation()
+	}
+}
+
+// tabFollows reports a tab before the next token, which the parser accepts only after a plain scalar.
+func (w *writer) tabFollows() bool {
+	found := bytes.IndexByte(w.text[w.done:w.nextToken(w.done)], '\t') >= 0
+	w.unsure = w.unsure || found
+	return found
 }
 
 // invalidate records that the text of n is gone, with every anchor in it.
@@ -209,6 +219,8 @@ func (w *writer) replaceBlock(old, n *Node, at slot, start, end int) {
 	if isOpen(n) || w.isLiteral(n, old.Style) {
 		w.finishLine(end)
 		w.body(n, old.Style, column)
+	} else {
+		w.tabFollows()
 	}
 }
 
@@ -223,5 +235,8 @@ func (w *writer) replaceInline(old, n *Node, at slot) {
 		w.inline(n, old.Style)
 	}
 	w.drop(w.end(old))
+	if w.tabFollows() && w.cautious && !at.inFlow() {
+		w.finishLine(w.done)
+	}
 	w.unsure = w.unsure || at.inFlow() || old.Style&blockStyles != 0 || w.at(w.done) == '#'
 }

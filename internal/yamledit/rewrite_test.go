@@ -59,6 +59,7 @@ func TestRewriteChangesLittle(t *testing.T) {
 		{"inherited", "a: &x {k: v}\nb:\n  <<: *x\n", "b.k", `"z"`, "a: &x {k: v}\nb:\n  <<: *x\n  k: z\n"},
 		{"merge key stays", "a: &x {k: v}\nb:\n  <<: *x\n", "b", `{"k": "v", "z": 1}`, "a: &x {k: v}\nb:\n  <<: *x\n  z: 1\n"},
 		{"bare tag", "a: ! 12\nb: !\n", "a", `12`, "a: 12\nb: !\n"},
+		{"blank line with a tab", "a: x\n \t\n", "b", `"on"`, "a: x\nb: \"on\"\n"},
 		{"dotted key", "l:\n  a.b/c: v\n", "l.a.b/c", `"z"`, "l:\n  a.b/c: z\n"},
 		{"new dotted key", "l: {}\n", `l["a.b/c"]`, `"z"`, "l:\n  a.b/c: z\n"},
 		{"escaped dot", "l: {}\n", `.l.a\.b`, `"z"`, "l:\n  a.b: z\n"},

@@ -5,8 +5,11 @@ package yamltest
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
+	"slices"
 
+	yamlv2 "go.yaml.in/yaml/v2"
 	"k8s.io/apimachinery/pkg/util/yaml"
 )
 
@@ -37,6 +40,32 @@ func appendFlattened(objects []Object, o Object) []Object {
 		objects = appendFlattened(objects, item)
 	}
 	return objects
+}
+
+// HasClashingKeys reports keys such as 1 and "1" in one map. Kubernetes keeps one of them at random.
+func HasClashingKeys(stream []byte) bool {
+	var clashes func(any) bool
+	clashes = func(value any) bool {
+		list, _ := value.([]any)
+		m, _ := value.(map[any]any)
+		seen := map[string]bool{}
+		for key, child := range m {
+			if f, ok := key.(float64); ok {
+				key = float32(f)
+			}
+			if seen[fmt.Sprint(key)] || clashes(child) {
+				return true
+			}
+			seen[fmt.Sprint(key)] = true
+		}
+		return slices.ContainsFunc(list, clashes)
+	}
+	for decoder := yamlv2.NewDecoder(bytes.NewReader(stream)); ; {
+		var value any
+		if err := decoder.Decode(&value); err != nil || clashes(value) {
+			return err == nil
+		}
+	}
 }
 
 // Get follows keys down from o, and returns nil where one is missing.
