@@ -117,7 +117,7 @@ func (w *writer) editBlock(old *Node, steps []step) {
 		case s.kept():
 			if begun {
 				w.drop(startOf())
-				if begun = false; w.out[len(w.out)-1] == '\n' {
+				if begun = false; w.atLineStart() {
 					w.indent(column)
 				}
 			}
@@ -133,7 +133,7 @@ func (w *writer) editBlock(old *Node, steps []step) {
 			default:
 				w.finishLine(w.entryEnd(previous))
 			}
-			if n := len(w.out); n == 0 || w.out[n-1] == '\n' {
+			if w.atLineStart() {
 				w.indent(column)
 			}
 			w.entry(s.entry, column)

@@ -21,8 +21,8 @@ func (d *Doc) Rewrite(root *Node) ([]byte, error) {
 	for _, cautious := range [...]bool{false, true} {
 		w := writer{source: source{text: d.text}}
 		w.emitter = emitter{out: make([]byte, 0, len(d.text)+256), newline: "\n", step: 2, cautious: cautious}
-		if end := bytes.IndexByte(d.text, '\n'); w.at(end-1) == '\r' {
-			w.newline = "\r\n"
+		if end := bytes.IndexAny(d.text, "\r\n"); end >= 0 {
+			w.newline = string(d.text[end : end+w.breakAt(end)])
 		}
 		w.json = d.Root != nil && d.Root.Style&yaml.FlowStyle != 0 && isOpen(d.Root) && d.Root.Content[0].Style&yaml.DoubleQuotedStyle != 0
 		w.root(d.Root, root)
@@ -68,10 +68,15 @@ func (w *writer) drop(offset int) {
 	w.done = max(w.done, offset)
 }
 
+func (w *writer) atLineStart() bool {
+	n := len(w.out)
+	return n == 0 || w.out[n-1] == '\n' || w.out[n-1] == '\r'
+}
+
 // finishLine copies the rest of the line that holds offset, unless it is done.
 func (w *writer) finishLine(offset int) {
 	w.keep(max(w.done, w.nextLine(offset)))
-	if n := len(w.out); n > 0 && w.out[n-1] != '\n' {
+	if !w.atLineStart() {
 		w.unsure = true
 		w.write(w.newline)
 	}

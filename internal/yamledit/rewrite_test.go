@@ -60,6 +60,7 @@ func TestRewriteChangesLittle(t *testing.T) {
 		{"merge key stays", "a: &x {k: v}\nb:\n  <<: *x\n", "b", `{"k": "v", "z": 1}`, "a: &x {k: v}\nb:\n  <<: *x\n  z: 1\n"},
 		{"bare tag", "a: ! 12\nb: !\n", "a", `12`, "a: 12\nb: !\n"},
 		{"blank line with a tab", "a: x\n \t\n", "b", `"on"`, "a: x\nb: \"on\"\n"},
+		{"CR", "a:\r  - x\r", "a", `["w", "x"]`, "a:\r  - w\r  - x\r"},
 		{"dotted key", "l:\n  a.b/c: v\n", "l.a.b/c", `"z"`, "l:\n  a.b/c: z\n"},
 		{"new dotted key", "l: {}\n", `l["a.b/c"]`, `"z"`, "l:\n  a.b/c: z\n"},
 		{"escaped dot", "l: {}\n", `.l.a\.b`, `"z"`, "l:\n  a.b: z\n"},

@@ -61,7 +61,11 @@ func (s *source) indentation(i int) (spaces int, first bool) {
 }
 
 // column is the column of an entry of a block collection, counted from 0.
-func (s *source) column(i int) int { return i - bytes.LastIndexAny(s.text[:i], "\r\n") - 1 }
+func (s *source) column(i int) int {
+	before := s.text[bytes.LastIndexAny(s.text[:i], "\r\n")+1 : i]
+	s.unsure = s.unsure || utf8.RuneCount(before) != len(before)
+	return len(before)
+}
 
 // start is the offset of n, or of its anchor or tag.
 func (s *source) start(n *Node) int {
