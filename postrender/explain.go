@@ -50,7 +50,7 @@ func (r *run) report() error {
 		if r.options.Explain {
 			log.WriteString("helm-stamp: " + rule.name + " matched nothing\n")
 		}
-		if err == nil && rule.mustMatch && rule.match.allowsRelease(r.options.Release) && !rule.exclude.isOnlyRelease(r.options.Release) {
+		if err == nil && rule.patches && !rule.optional && rule.match.allowsRelease(r.options.Release) && !rule.exclude.isOnlyRelease(r.options.Release) {
 			err = fmt.Errorf("%s: the patch matches no object; set `optional: true`, or name its `release` under match if it is meant for another one", rule.name)
 		}
 	}

@@ -81,7 +81,7 @@ func compileImages(list []Image) (images, error) {
 
 // apply finds containers by the name of their list, so that any kind is reached.
 func (list images) apply(o *object) error {
-	if o.Kind == "CustomResourceDefinition" {
+	if o.Kind == crdKind {
 		return nil
 	}
 	o.Node = yamledit.Walk(o.Node, func(key string, n *yamledit.Node) *yamledit.Node {

@@ -119,6 +119,8 @@ func (m *matcher) usesRelease() bool { return m != nil && m.Release != nil }
 
 func (m *matcher) usesNamespace() bool { return m != nil && m.Namespace != nil }
 
+func (m *matcher) usesFields() bool { return m != nil && len(m.Fields) > 0 }
+
 func (m *matcher) allowsRelease(release string) bool { return m == nil || m.Release.matches(release) }
 
 func (m *matcher) looksAtObject() bool {

@@ -27,6 +27,9 @@ type Options struct {
 	Log io.Writer
 	// Explain also logs which rule changed which field.
 	Explain bool
+	// FromHelm says that the manifests are Helm's own output. The body of a large
+	// object that no rule reads is then passed on without a check of its syntax.
+	FromHelm bool
 }
 
 // Renderer applies rules. It is safe for concurrent use.

@@ -65,11 +65,11 @@ type YAML string
 
 // rule is a Rule that is ready to run.
 type rule struct {
-	name           string
-	match, exclude *matcher
-	edits          []edit
-	checksums      bool
-	mustMatch      bool
+	name              string
+	match, exclude    *matcher
+	edits             []edit
+	checksums         bool
+	patches, optional bool
 }
 
 // edit is one transform with its settings.
@@ -82,7 +82,7 @@ type edit struct {
 // compile fixes the order of the transforms within a rule. Patches come first,
 // so that what they add is stamped too.
 func (r Rule) compile() (rule, error) {
-	out := rule{checksums: r.Checksums, mustMatch: !r.Optional && (r.Patch != "" || r.JSONPatch != "")}
+	out := rule{checksums: r.Checksums, patches: r.Patch != "" || r.JSONPatch != "", optional: r.Optional}
 	if r.PatchFile != "" || r.JSONPatchFile != "" {
 		return out, errors.New("only a Loader reads a patch file; set Patch or JSONPatch to its text")
 	}

@@ -2,11 +2,14 @@ package postrender
 
 import (
 	"fmt"
+	"slices"
 	"sync/atomic"
 
 	"github.com/helm-stamp/helm-stamp/internal/manifest"
 	"github.com/helm-stamp/helm-stamp/internal/yamledit"
 )
+
+const crdKind = "CustomResourceDefinition"
 
 // run is one pass over a stream. Each document is parsed, edited and written
 // by itself, so that memory does not grow with the number of objects.
@@ -56,7 +59,7 @@ func (r *run) all() error {
 }
 
 func (r *run) editDocument(i int) error {
-	parsed, err := r.docs[i].Parse()
+	parsed, rest, err := r.parse(r.docs[i])
 	if err != nil {
 		return err
 	}
@@ -76,7 +79,30 @@ func (r *run) editDocument(i int) error {
 		left++
 	}
 	r.docs[i], err = parsed.Edited()
+	r.docs[i].Text = append(r.docs[i].Text, rest...)
 	return err
+}
+
+// parse leaves the rest of a document as text where that cannot change the result.
+func (r *run) parse(doc manifest.Document) (parsed *manifest.Parsed, rest []byte, err error) {
+	const large = 4 << 10
+	if r.options.FromHelm && len(doc.Text) > large {
+		if head, rest := doc.ParseHead(large); head != nil && !r.readsBody(head.Objects[0].Kind) {
+			return head, rest, nil
+		}
+	}
+	parsed, err = doc.Parse()
+	return parsed, nil, err
+}
+
+// readsBody reports whether a rule may look past the metadata of an object of kind.
+func (r *run) readsBody(kind string) bool {
+	if kind != crdKind { // the one kind that images, pod labels and checksums pass over
+		return len(r.rules) > 0
+	}
+	return slices.ContainsFunc(r.rules, func(rule rule) bool {
+		return (rule.patches || rule.match.usesFields() || rule.exclude.usesFields()) && (rule.match == nil || rule.match.Kind.matches(kind))
+	})
 }
 
 func (r *run) editObject(o *object) error {

@@ -23,7 +23,7 @@ type relabelling struct {
 }
 
 // selectsNoPods lists the kinds whose selectors choose something else.
-var selectsNoPods = []string{"CustomResourceDefinition", "PersistentVolumeClaim", "Probe", "ServiceMonitor"}
+var selectsNoPods = []string{crdKind, "PersistentVolumeClaim", "Probe", "ServiceMonitor"}
 
 // noteRelabelling joins a change to the one before it, if it follows from that.
 func (o *object) noteRelabelling(before, after *yamledit.Node) {

@@ -126,6 +126,32 @@ func TestOutputIsInputPlusStamps(t *testing.T) {
 	}
 }
 
+// longTail makes an object large enough for Options.FromHelm to leave its body unparsed.
+var longTail = "tail: " + strings.Repeat("x", 5000) + "\n"
+
+func checkFromHelm(t *testing.T, rules postrender.Rules, in string) {
+	t.Helper()
+	want, err := run(rules, postrender.Options{}, in)
+	if got, gotErr := run(rules, postrender.Options{FromHelm: true}, in); err == nil && got != want {
+		t.Fatalf("%v %s", gotErr, cmp.Diff(want, got))
+	}
+}
+
+func TestFromHelmChangesNoResult(t *testing.T) {
+	for seed := range uint64(2000) {
+		g := yamltest.NewLayouts(seed)
+		checkFromHelm(t, stampsOf("x"), g.Object()+longTail+g.Pick("", "", "metadata: {}\n", "items: []\n", "'metadata':\n", "<<: {metadata: {}}\n", "a: b\u2028metadata: {}\n"))
+	}
+	const crd = "apiVersion: v1\nkind: CustomResourceDefinition\nmetadata:\n  name: a\nspec: {}\n"
+	for _, rule := range []string{"{patch: {spec: {a: b}}}", "{labels: {a: b}, exclude: {fields: [{key: spec, operator: Exists}]}}", "{labels: {a: b}, checksums: true}"} {
+		rules, _ := load("rules: ["+rule+"]", nil)
+		checkFromHelm(t, rules, crd+longTail)
+	}
+	if _, err := run(stampsOf("x"), postrender.Options{FromHelm: true}, crd+longTail+"broken: [\n"); err != nil {
+		t.Errorf("the body was parsed: %v", err)
+	}
+}
+
 func FuzzStamp(f *testing.F) {
 	for seed := range uint64(50) {
 		f.Add(yamltest.NewLayouts(seed).Object(), yamltest.Awkward[int(seed)%len(yamltest.Awkward)])
@@ -137,6 +163,7 @@ func FuzzStamp(f *testing.F) {
 		if _, stampErr := run(stampsOf(value), postrender.Options{}, in); err != nil || stampErr != nil {
 			return
 		}
+		checkFromHelm(t, stampsOf(value), in+longTail)
 		if want, err := yamltest.Read([]byte(canonical)); err == nil && !yamltest.HasClashingKeys([]byte(canonical)) {
 			checkStamped(t, want, in, stamp(t, stampsOf(value), in), value)
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/helm-stamp/helm-stamp/diffcompat/internal/resource"
+	"github.com/helm-stamp/helm-stamp/internal/manifest"
 	"github.com/helm-stamp/helm-stamp/internal/yamledit"
 )
 
@@ -54,7 +55,7 @@ func hiddenLeaves(r *resource.Resource) map[*node]bool {
 		})
 	}
 	objects := r.Doc.Objects[r.Index : r.Index+1]
-	if hasAnchor(r.Doc.Text) {
+	if manifest.MayHaveAnchor(r.Doc.Text) {
 		objects = r.Doc.Objects
 	}
 	for _, o := range objects {

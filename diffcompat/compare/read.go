@@ -96,49 +96,11 @@ func withoutBlankEnd(text []byte) []byte {
 // costs little more than one that is identical.
 func byHead(doc manifest.Document, stamped []string) string {
 	const shortestTail = 512
-	head, tail := cutAfterMetadata(doc.Text)
-	if len(tail) < shortestTail || hasAnchor(head) {
+	head, tail := doc.ParseHead(shortestTail)
+	if head == nil {
 		return ""
 	}
-	doc.Text = head
-	parsed, err := doc.Parse()
-	if err != nil || len(parsed.Objects) != 1 || parsed.Objects[0].Node != parsed.Root() {
-		return ""
-	}
-	o := parsed.Objects[0]
+	o := head.Objects[0]
 	o.DropVolatile(o.VolatileKeys(), stamped)
 	return string(yamledit.JSON(o.Node)) + string(withoutBlankEnd(tail))
-}
-
-// hasAnchor tells an anchor from the & in a URL by what comes before it.
-func hasAnchor(text []byte) bool {
-	for {
-		i := bytes.IndexByte(text, '&')
-		if i < 0 {
-			return false
-		}
-		if i == 0 || !isLetter(text[i-1]) && (text[i-1] < '0' || text[i-1] > '9') {
-			return true
-		}
-		text = text[i+1:]
-	}
-}
-
-func isLetter(c byte) bool { return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' }
-
-// cutAfterMetadata cuts before the first top-level key that follows metadata.
-func cutAfterMetadata(text []byte) (head, tail []byte) {
-	const key = "\nmetadata:\n"
-	end := bytes.Index(text, []byte(key))
-	if end < 0 {
-		return text, nil
-	}
-	end += len(key)
-	for line := range bytes.Lines(text[end:]) {
-		if isLetter(line[0]) {
-			break
-		}
-		end += len(line)
-	}
-	return text[:end], text[end:]
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/helm-stamp/helm-stamp/internal/argocd"
 	"github.com/helm-stamp/helm-stamp/internal/helm"
+	"github.com/helm-stamp/helm-stamp/postrender"
 )
 
 func (p *process) argocd(ctx context.Context) error {
@@ -35,7 +36,7 @@ func (p *process) argocd(ctx context.Context) error {
 	}
 	c.add(layer{"parameters", app.Stamps})
 	c.rules.VolatileAnnotations, c.rules.CI = nil, false // Argo CD would count them as drift
-	renderer, err := p.newRenderer(c, app.Args.ReleaseName(), app.Args.Value("namespace"))
+	renderer, err := p.newRenderer(c, postrender.Options{Release: app.Args.ReleaseName(), Namespace: app.Args.Value("namespace"), FromHelm: true})
 	if err != nil {
 		return err
 	}

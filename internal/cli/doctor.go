@@ -126,6 +126,6 @@ func (p *process) checkRules(c *checkup, stamps *stampFlags) error {
 			c.row(kind.name, "%s=%q from %s", key, kind.of(rules)[key], origins[key])
 		}
 	}
-	_, err = p.newRenderer(config, "any", "any")
+	_, err = p.newRenderer(config, postrender.Options{Release: "any"})
 	return err
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/helm-stamp/helm-stamp/internal/helm"
 	"github.com/helm-stamp/helm-stamp/internal/manifest"
+	"github.com/helm-stamp/helm-stamp/postrender"
 )
 
 func (p *process) render(ctx context.Context) error {
@@ -36,7 +37,7 @@ func (p *process) render(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	renderer, err := p.newRenderer(c, *release, *namespace)
+	renderer, err := p.newRenderer(c, postrender.Options{Release: *release, Namespace: *namespace})
 	if err != nil {
 		return err
 	}

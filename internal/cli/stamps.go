@@ -157,8 +157,8 @@ func (c *config) addPair(origin string, kind stampKind, pair string) error {
 	return nil
 }
 
-func (p *process) newRenderer(c *config, release, namespace string) (*postrender.Renderer, error) {
-	return postrender.New(c.rules, postrender.Options{
-		Release: release, Namespace: namespace, LookupEnv: p.env.Lookup, Log: p.Err, Explain: c.explain,
-	})
+// newRenderer completes options with what the process and c know.
+func (p *process) newRenderer(c *config, options postrender.Options) (*postrender.Renderer, error) {
+	options.LookupEnv, options.Log, options.Explain = p.env.Lookup, p.Err, c.explain
+	return postrender.New(c.rules, options)
 }

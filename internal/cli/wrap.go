@@ -107,6 +107,6 @@ func (p *process) rendererFor(ctx context.Context, h *helm.Helm, stamps *stampFl
 			return nil, nil, err
 		}
 	}
-	renderer, err := p.newRenderer(c, args.ReleaseName(), namespace)
+	renderer, err := p.newRenderer(c, postrender.Options{Release: args.ReleaseName(), Namespace: namespace, FromHelm: args.Value("post-renderer") == ""})
 	return c, renderer, err
 }
