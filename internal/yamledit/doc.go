@@ -102,7 +102,7 @@ func documents(text []byte) func(func(*Node, error) bool) {
 			case errors.Is(err, io.EOF):
 				return
 			case err != nil:
-				err = syntaxError(err)
+				err = syntaxError(err, text)
 			default:
 				err = checkLimits(node.Content[0])
 			}
@@ -113,7 +113,7 @@ func documents(text []byte) func(func(*Node, error) bool) {
 	}
 }
 
-func syntaxError(err error) error {
+func syntaxError(err error, text []byte) error {
 	out := &Error{Msg: strings.TrimPrefix(err.Error(), "yaml: ")}
 	if rest, ok := strings.CutPrefix(out.Msg, "line "); ok {
 		number, msg, _ := strings.Cut(rest, ": ")
@@ -124,6 +124,22 @@ func syntaxError(err error) error {
 		// The "anchor" is usually an unquoted password that starts with a star.
 		out.Msg = "a value starts with * but names no anchor; quote it"
 	}
-	out.Msg = "invalid YAML: " + out.Msg
+	out.Msg = "invalid YAML: " + out.Msg + invisibleCause(text, out.Line)
 	return out
+}
+
+// invisibleCause names what an editor does not show. The parser's line may be one off.
+func invisibleCause(text []byte, near int) string {
+	number := 0
+	for line := range bytes.Lines(text) {
+		line = bytes.TrimLeft(line, " ")
+		switch number++; {
+		case number < near-1:
+		case number <= near+1 && bytes.HasPrefix(line, []byte("\t")):
+			return "; a tab indents a line here, and YAML takes only spaces"
+		case bytes.HasPrefix(line, []byte("\u00a0")) || bytes.Contains(line, []byte(":\u00a0")):
+			return "; a no-break space (U+00A0) stands here or below, where YAML needs a space"
+		}
+	}
+	return ""
 }

@@ -111,8 +111,10 @@ func TestParseRefuses(t *testing.T) {
 		bomb.WriteString(string(c) + ": &" + string(c) + " [" + strings.Repeat("*"+string(c-1)+", ", 9) + "]\n")
 	}
 	for text, want := range map[string]string{
-		bomb.String():  "aliases expand past the limit",
-		"a: &a [*a]\n": "contains it",
+		bomb.String():             "aliases expand past the limit",
+		"a:\n\tb: 1\n":            "a tab indents",
+		"a: 1\nb:\u00a02\nc: 3\n": "no-break space",
+		"a: &a [*a]\n":            "contains it",
 		strings.Repeat("[", 2000) + strings.Repeat("]", 2000): "nested deeper",
 		"a: 1\n---\nb: 2\n": "line 2: a second document",
 		"a: *hunter2\n":     "a value starts with *",
