@@ -122,8 +122,7 @@ func (o *object) setPatched(n *yamledit.Node) error {
 		return o.Errorf(nil, "the patch must leave an object: one with an apiVersion and a kind, and no top-level items")
 	}
 	if filename := o.Annotation(manifest.FilenameAnnotation); filename != "" {
-		annotations := yamledit.WithString(yamledit.Get(n, "metadata", "annotations"), manifest.FilenameAnnotation, filename)
-		n = yamledit.WithPath(n, []string{"metadata", "annotations"}, annotations)
+		n = manifest.WithFilename(n, filename)
 	}
 	for _, holder := range append([]yamledit.Path{nil}, o.podPaths()...) {
 		for _, field := range []string{"labels", "annotations"} {

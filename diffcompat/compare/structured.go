@@ -65,7 +65,7 @@ func fieldChanges(path []string, before, after *node) []fieldChange {
 	var changes []fieldChange
 	switch yamledit.TypeOf(after) {
 	case yamledit.Map:
-		old, next := byName(before), byName(after)
+		old, next := yamledit.ByName(before), yamledit.ByName(after)
 		all := maps.Clone(old)
 		maps.Copy(all, next)
 		for _, name := range slices.Sorted(maps.Keys(all)) {

@@ -85,7 +85,7 @@ func mapLeaves(n, other *node, edit func(leaf, other *node) *node) *node {
 	}
 	switch yamledit.TypeOf(n) {
 	case yamledit.Map:
-		others := byName(other)
+		others := yamledit.ByName(other)
 		entries, edited := yamledit.Entries(n), false
 		for i, e := range entries {
 			entries[i].Value = mapLeaves(e.Value, others[e.Name], edit)
@@ -102,16 +102,6 @@ func mapLeaves(n, other *node, edit func(leaf, other *node) *node) *node {
 		return list
 	}
 	return edit(n, other)
-}
-
-// byName indexes a map, in which [yamledit.Get] would search for each key.
-func byName(m *node) map[string]*node {
-	entries := yamledit.Entries(m)
-	values := make(map[string]*node, len(entries))
-	for _, e := range entries {
-		values[e.Name] = e.Value
-	}
-	return values
 }
 
 func itemAt(list *node, i int) *node {

@@ -29,7 +29,7 @@ type App struct {
 
 type parameter struct {
 	Name   string
-	String *string
+	String string
 	Array  []string
 	Map    map[string]string
 }
@@ -55,13 +55,13 @@ func Load(env helm.Env, dir string) (*App, error) {
 	}
 	// An application outside Argo CD's own namespace is NAMESPACE_NAME.
 	name := env.Get("ARGOCD_APP_NAME")
-	name = cmp.Or(parameters["releaseName"].text(), name[strings.IndexByte(name, '_')+1:])
+	name = cmp.Or(parameters["releaseName"].String, name[strings.IndexByte(name, '_')+1:])
 	if name == "" {
 		return nil, errors.New("ARGOCD_APP_NAME is not set, and no releaseName parameter is given")
 	}
 	app := &App{
 		Repository: repository,
-		Values:     parameters["values"].text(),
+		Values:     parameters["values"].String,
 		Stamps:     postrender.Rules{Labels: parameters["labels"].Map, Annotations: parameters["annotations"].Map},
 	}
 	// The sidecar's own namespace must not stand in for a missing one.
@@ -88,13 +88,6 @@ func Load(env helm.Env, dir string) (*App, error) {
 	return app, nil
 }
 
-func (p parameter) text() string {
-	if p.String == nil {
-		return ""
-	}
-	return *p.String
-}
-
 func readParameters(text string) (map[string]parameter, error) {
 	var list []parameter
 	if err := json.Unmarshal([]byte(cmp.Or(text, "null")), &list); err != nil {
@@ -109,7 +102,7 @@ func readParameters(text string) (map[string]parameter, error) {
 			return nil, fmt.Errorf("unknown parameter %q; it must be one of %s", p.Name, strings.Join(slices.Sorted(maps.Keys(parameterTypes)), ", "))
 		case repeated:
 			return nil, fmt.Errorf("parameter %q is given twice", p.Name)
-		case p.text() != "" && want != "string", len(p.Array) > 0 && want != "array", len(p.Map) > 0 && want != "map":
+		case p.String != "" && want != "string", len(p.Array) > 0 && want != "array", len(p.Map) > 0 && want != "map":
 			return nil, fmt.Errorf("parameter %q must be given as %s", p.Name, want)
 		}
 		parameters[p.Name] = p

@@ -25,10 +25,8 @@ type diffFlags struct {
 }
 
 // forHelm lists the flags that go to the render unchanged.
-var forHelm = strings.Fields(`values set set-string set-file set-json set-literal reset-values reuse-values
-	reset-then-reuse-values version devel repo username password pass-credentials ca-file cert-file key-file keyring verify
-	insecure-skip-tls-verify plain-http enable-dns skip-schema-validation disable-openapi-validation kube-version
-	api-versions include-crds post-renderer post-renderer-args no-hooks`)
+var forHelm = slices.Concat(helm.GlobalFlags, helm.SourceFlags, strings.Fields(`reset-values reuse-values reset-then-reuse-values
+	enable-dns skip-schema-validation disable-openapi-validation kube-version api-versions include-crds no-hooks`))
 
 func (p *process) newDiffFlags() *diffFlags {
 	f := &diffFlags{FlagSet: p.flagSet("diff upgrade RELEASE CHART [FLAGS]\n\nIt also takes the flags of helm upgrade that choose the chart, the values and the cluster.")}
@@ -56,7 +54,7 @@ func (p *process) newDiffFlags() *diffFlags {
 	f.Bool("three-way-merge", false, "compare with the live objects; needs helm-diff")
 	f.Bool("take-ownership", false, "show objects that would be adopted; needs helm-diff")
 	f.stamps.register(f.FlagSet)
-	addHelmFlags(f.FlagSet, slices.Concat(forHelm, helm.GlobalFlags)...)
+	addHelmFlags(f.FlagSet, forHelm...)
 	return f
 }
 
@@ -131,7 +129,7 @@ func wantsExact(env helm.Env) bool { return env.Get("HELM_DIFF_USE_UPGRADE_DRY_R
 
 // upgrade returns the helm command that the diff previews.
 func (f *diffFlags) upgrade(release, chart string) helm.Args {
-	args := helm.NewArgs("upgrade", release, chart).Plus(helmFlags(f.FlagSet, slices.Concat(forHelm, helm.GlobalFlags)...)).Without("color")
+	args := helm.NewArgs("upgrade", release, chart).Plus(helmFlags(f.FlagSet, forHelm...)).Without("color")
 	if f.isOffline() {
 		args = args.With("dry-run", "client")
 	}

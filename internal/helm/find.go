@@ -6,6 +6,7 @@ import (
 	"debug/buildinfo"
 	"errors"
 	"fmt"
+	"iter"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -36,34 +37,33 @@ type Helm struct {
 // that is not this program.
 func Find(env Env, self string) (*Helm, error) {
 	if name := env.Get("HELM_STAMP_HELM"); name != "" {
-		for _, path := range candidates(env, name) {
-			if h := inspect(path, env, self); h != nil {
-				return h, nil
-			}
+		for h := range search(env, self, name) {
+			return h, nil
 		}
 		return nil, fmt.Errorf("HELM_STAMP_HELM is %q, which is missing, not executable or helm-stamp itself; set it to the real helm", name)
 	}
-	for _, name := range []string{env.Get("HELM_BIN"), "helm"} {
-		for _, path := range candidates(env, name) {
-			if h := inspect(path, env, self); h != nil {
-				return h, nil
-			}
-		}
+	for h := range search(env, self, env.Get("HELM_BIN"), "helm") {
+		return h, nil
 	}
 	return nil, errors.New("found no helm on PATH; install Helm, or set HELM_STAMP_HELM to its path")
 }
 
 // Others returns each Helm on PATH that has one of the usual names.
 func (h *Helm) Others() []*Helm {
-	var all []*Helm
-	for _, name := range []string{"helm", "helm3", "helm-3", "helm-v3", "helm_v3"} {
-		for _, path := range candidates(h.Env, name) {
-			if other := inspect(path, h.Env, h.Self); other != nil {
-				all = append(all, other)
+	return slices.Collect(search(h.Env, h.Self, "helm", "helm3", "helm-3", "helm-v3", "helm_v3"))
+}
+
+// search yields each helm that goes by one of names. It opens no more files than the caller takes.
+func search(env Env, self string, names ...string) iter.Seq[*Helm] {
+	return func(yield func(*Helm) bool) {
+		for _, name := range names {
+			for _, path := range candidates(env, name) {
+				if h := inspect(path, env, self); h != nil && !yield(h) {
+					return
+				}
 			}
 		}
 	}
-	return all
 }
 
 // candidates lists where a shell would look for name, but for relative folders on PATH.

@@ -58,7 +58,7 @@ func (m mender) object(o, plain *manifest.Object) error {
 		}
 	}
 	if filename != "" {
-		n = yamledit.WithPath(n, keys, yamledit.WithString(yamledit.Get(n, keys...), manifest.FilenameAnnotation, filename))
+		n = manifest.WithFilename(n, filename)
 	}
 	o.Node = n
 	return nil
@@ -100,10 +100,7 @@ func (m mender) value(n, plain *yamledit.Node, at yamledit.Path) (out *yamledit.
 }
 
 func (m mender) entries(n, plain *yamledit.Node, at yamledit.Path) (*yamledit.Node, error) {
-	originals := map[string]*yamledit.Node{}
-	for _, e := range yamledit.Entries(plain) {
-		originals[e.Name] = e.Value
-	}
+	originals := yamledit.ByName(plain)
 	for _, e := range yamledit.Entries(n) {
 		value, err := e.Value, error(nil)
 		switch original := originals[e.Name]; {

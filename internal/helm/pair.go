@@ -46,11 +46,10 @@ var objectIdentities = []func(*manifest.Object) string{
 // itemIdentities allow for a list whose order differs between renders, as it
 // does when a template ranges over "keys". Position is the last resort.
 func itemIdentities(sameLength bool) []func(*yamledit.Node) string {
+	undamaged := strings.NewReplacer(`\n`, "", " ", "", "null", `""`)
 	identities := []func(*yamledit.Node) string{
 		func(n *yamledit.Node) string { return string(yamledit.JSON(n)) },
-		func(n *yamledit.Node) string {
-			return strings.NewReplacer(`\n`, "", " ", "", "null", `""`).Replace(string(yamledit.JSON(n)))
-		},
+		func(n *yamledit.Node) string { return undamaged.Replace(string(yamledit.JSON(n))) },
 		func(n *yamledit.Node) string { return yamledit.Text(yamledit.Get(n, "name")) },
 	}
 	if sameLength {

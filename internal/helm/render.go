@@ -128,7 +128,7 @@ func (w *Wrapper) templateFor(ctx context.Context, h *Helm, args Args, state Sta
 	return w.templateToDir(ctx, h, args.With("is-upgrade", "true"), old)
 }
 
-var renderFlags = slices.Concat(GlobalFlags, chartValueFlags, chartSwitches, valuesFlags, rendererFlags, strings.Fields(
+var renderFlags = slices.Concat(GlobalFlags, SourceFlags, strings.Fields(
 	`api-versions dependency-update enable-dns generate-name include-crds is-upgrade kube-version name-template skip-schema-validation`))
 
 // templateToDir renders with the cluster's version, API versions and lookup.

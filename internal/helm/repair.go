@@ -78,8 +78,7 @@ func rewrapLists(out []manifest.Document, docs []*manifest.Parsed, twins map[*ma
 			items, out[i].Text = append(items, docs[i].Objects[0].Node), nil
 		}
 		wrapper := yamledit.With(list.Node, "items", yamledit.WithItems(nil, items))
-		wrapper = yamledit.WithPath(wrapper, []string{"metadata", "annotations", manifest.FilenameAnnotation}, yamledit.NewString(list.Source))
-		out[indexes[0]] = manifest.Encode(wrapper, "")
+		out[indexes[0]] = manifest.Encode(manifest.WithFilename(wrapper, list.Source), "")
 	}
 	return out
 }

@@ -29,16 +29,15 @@ func reuseOf(args Args) reuse {
 	}
 	// Helm reuses values when the new ones are empty, not when they are absent.
 	result := reuseOwn
-	mapValueFiles(args, func(_, path string) string {
+	for _, path := range valueFiles(args) {
 		roots, err := readValues(path)
-		if err != nil && result == reuseOwn {
+		if err != nil {
 			result = reuseOther // a URL, or a fault that Helm will report
 		}
 		if slices.ContainsFunc(roots, func(root *yamledit.Node) bool { return len(yamledit.Entries(root)) > 0 }) {
-			result = reuseNone
+			return reuseNone
 		}
-		return path
-	})
+	}
 	return result
 }
 

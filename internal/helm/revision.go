@@ -19,13 +19,12 @@ import (
 // mayUseRevision reports whether the chart or the values in args may read
 // .Release.Revision, which "helm template" always gives as 1. In doubt they may.
 func mayUseRevision(args Args) bool {
-	found := mentionsRevision([]byte(strings.Join(args.Words(), " ")))
-	mapValueFiles(args, func(_, path string) string {
-		text, err := manifest.ReadFile(path)
-		found = found || err != nil || mentionsRevision(text)
-		return path
-	})
-	return found || scanChart(args.chart(), 0) != nil
+	for _, path := range valueFiles(args) {
+		if text, err := manifest.ReadFile(path); err != nil || mentionsRevision(text) {
+			return true
+		}
+	}
+	return mentionsRevision([]byte(strings.Join(args.Words(), " "))) || scanChart(args.chart(), 0) != nil
 }
 
 // mentionsRevision finds the field by name, and a print of all of .Release.

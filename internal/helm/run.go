@@ -108,10 +108,8 @@ func (h *Helm) pluginHost(ctx context.Context) (*Helm, error) {
 	// A script would drop the name, so ask which program it starts.
 	host.Env = h.Env.With("HELM_BIN", "")
 	path, err := host.Setting(ctx, "HELM_BIN", nil)
-	for _, candidate := range candidates(h.Env, path) {
-		if program := inspect(candidate, h.Env, h.Self); program != nil {
-			return program, nil
-		}
+	for program := range search(h.Env, h.Self, path) {
+		return program, nil
 	}
 	return h, err
 }

@@ -26,6 +26,9 @@ var (
 // GlobalFlags are the flags that every helm command takes.
 var GlobalFlags = slices.Concat(globalValueFlags, globalSwitches)
 
+// SourceFlags choose the chart, the values and the post-renderer.
+var SourceFlags = slices.Concat(chartValueFlags, chartSwitches, valuesFlags, rendererFlags)
+
 var shortFlags = map[byte]string{
 	'a': "api-versions", 'f': "values", 'g': "generate-name", 'h': "help", 'i': "install",
 	'l': "labels", 'n': "namespace", 'o': "output", 's': "show-only", 'v': "v",

@@ -30,7 +30,7 @@ func Interruptibly(ctx context.Context, read func() ([]byte, error)) ([]byte, er
 
 // mapValueFiles returns args with each file that --values or --set-file reads
 // replaced by what replace returns for it.
-func mapValueFiles(args Args, replace func(flag, path string) string) Args {
+func mapValueFiles(args Args, replace func(path string) string) Args {
 	args = slices.Clone(args)
 	for i, arg := range args {
 		var parts []string
@@ -46,7 +46,7 @@ func mapValueFiles(args Args, replace func(flag, path string) string) Args {
 			if arg.Flag == "set-file" {
 				key = part[:strings.IndexByte(part, '=')+1]
 			}
-			parts[j] = key + replace(arg.Flag, part[len(key):])
+			parts[j] = key + replace(part[len(key):])
 			changed = changed || parts[j] != part
 		}
 		if changed && arg.Flag == "values" {
@@ -56,6 +56,15 @@ func mapValueFiles(args Args, replace func(flag, path string) string) Args {
 		}
 	}
 	return args
+}
+
+// valueFiles lists the files that --values and --set-file read.
+func valueFiles(args Args) (paths []string) {
+	mapValueFiles(args, func(path string) string {
+		paths = append(paths, path)
+		return path
+	})
+	return paths
 }
 
 func csvLine(fields ...string) string {
@@ -71,7 +80,7 @@ func (a Args) WithValues(path string) Args { return a.With("values", csvLine(pat
 // that helm can render more than once.
 func (w *Wrapper) spool(ctx context.Context, args Args) (Args, error) {
 	var failure error
-	args = mapValueFiles(args, func(_, path string) string {
+	args = mapValueFiles(args, func(path string) string {
 		read := func() ([]byte, error) { return manifest.ReadFile(path) }
 		if info, err := os.Stat(path); strings.TrimSpace(path) == "-" || path == "/dev/stdin" {
 			read = func() ([]byte, error) { return manifest.Read(w.streams.In) }

@@ -37,9 +37,6 @@ func (w *Wrapper) Close() {
 
 // prepare learns the version and makes the private folder. A plain template needs neither.
 func (w *Wrapper) prepare(ctx context.Context) (err error) {
-	if w.private != "" {
-		return nil
-	}
 	if w.major, err = w.Helm.Major(ctx); err != nil {
 		return err
 	}

@@ -56,6 +56,12 @@ func (o *Object) Annotation(key string) string {
 	return yamledit.Text(yamledit.Get(o.Node, "metadata", "annotations", key))
 }
 
+// WithFilename returns the object n with its [FilenameAnnotation] set.
+func WithFilename(n *yamledit.Node, filename string) *yamledit.Node {
+	keys := []string{"metadata", "annotations"}
+	return yamledit.WithPath(n, keys, yamledit.WithString(yamledit.Get(n, keys...), FilenameAnnotation, filename))
+}
+
 // IsHook reports whether Helm runs the object as a hook or a test. Of a List,
 // Helm looks only at the wrapper.
 func (o *Object) IsHook() bool {

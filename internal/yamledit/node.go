@@ -94,6 +94,16 @@ func Entries(m *Node) []Entry {
 	return entries
 }
 
+// ByName indexes a map, in which [Get] would search for each key.
+func ByName(m *Node) map[string]*Node {
+	entries := Entries(m)
+	values := make(map[string]*Node, len(entries))
+	for _, e := range entries {
+		values[e.Name] = e.Value
+	}
+	return values
+}
+
 // Items returns the items of a list, and nil for anything else.
 // The caller must not change the slice.
 func Items(list *Node) []*Node {

@@ -12,10 +12,7 @@ func appendChanges(out []Path, at Path, before, after *Node) []Path {
 	switch {
 	case Equal(before, after) && (before == nil) == (after == nil):
 	case TypeOf(after) == Map && (TypeOf(before) == Map || TypeOf(before) == Null && isOpen(after)):
-		old := map[string]*Node{}
-		for _, e := range Entries(before) {
-			old[e.Name] = e.Value
-		}
+		old := ByName(before)
 		for _, e := range Entries(after) {
 			if old[e.Name] != e.Value {
 				out = appendChanges(out, at.Key(e.Name), old[e.Name], e.Value)
