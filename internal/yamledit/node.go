@@ -121,10 +121,11 @@ func With(m *Node, key string, value *Node) *Node {
 	}
 	var content []*Node
 	if TypeOf(m) == Map {
-		content = slices.Clone(Resolve(m).Content)
+		content = slices.Clip(Resolve(m).Content) // so that append copies
 	}
 	switch {
 	case i >= 0:
+		content = slices.Clone(content)
 		content[i] = value
 	case old == nil:
 		content = append(content, NewString(key), value)
@@ -149,12 +150,15 @@ func MapValues(m *Node, edit func(value *Node) *Node) *Node {
 	if TypeOf(m) != Map {
 		return m
 	}
-	content, merges := slices.Clone(Resolve(m).Content), false
+	content, copied, merges := Resolve(m).Content, false, false
 	for i := 1; i < len(content); i += 2 {
 		if isMerge(content[i-1]) {
 			merges = true
-		} else {
-			content[i] = edit(content[i])
+		} else if value := edit(content[i]); value != content[i] {
+			if !copied {
+				content, copied = slices.Clone(content), true
+			}
+			content[i] = value
 		}
 	}
 	if m = withContent(m, yaml.MappingNode, content); merges {
