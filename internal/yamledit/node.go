@@ -150,15 +150,12 @@ func MapValues(m *Node, edit func(value *Node) *Node) *Node {
 	if TypeOf(m) != Map {
 		return m
 	}
-	content, copied, merges := Resolve(m).Content, false, false
+	content, merges := slices.Clone(Resolve(m).Content), false
 	for i := 1; i < len(content); i += 2 {
 		if isMerge(content[i-1]) {
 			merges = true
-		} else if value := edit(content[i]); value != content[i] {
-			if !copied {
-				content, copied = slices.Clone(content), true
-			}
-			content[i] = value
+		} else {
+			content[i] = edit(content[i])
 		}
 	}
 	if m = withContent(m, yaml.MappingNode, content); merges {
