@@ -1,15 +1,11 @@
 package helm
 
 import (
-	"os/exec"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/spf13/pflag"
-
-	"github.com/helm-stamp/helm-stamp/internal/testenv"
 )
 
 var ownFlags = map[string]bool{"add-label": true, "ci": false}
@@ -31,42 +27,6 @@ func TestParseArgs(t *testing.T) {
 		args := ParseArgs(strings.Fields(line), ownFlags)
 		if got := args.Positional(0) + " " + args.ReleaseName() + " " + args.Value("namespace"); got != want {
 			t.Errorf("%s: got %q, want %q", line, got, want)
-		}
-	}
-}
-
-// The tables of flags and commands must say what both Helms say.
-func TestTablesMatchHelm(t *testing.T) {
-	flag := regexp.MustCompile(`(?m)^ +(?:-(\w), )?--([a-z-]+)( \w+)?(\[=)?`)
-	for _, helm := range testenv.Helms(t) {
-		help := func(words ...string) string {
-			cmd := exec.CommandContext(t.Context(), helm.Path, append(words, "--help")...)
-			cmd.Env = []string{"HOME=" + t.TempDir()}
-			out, err := cmd.Output()
-			if err != nil {
-				t.Fatal(err)
-			}
-			return string(out)
-		}
-		for _, command := range []string{"install", "upgrade", "template"} {
-			_, flags, _ := strings.Cut(help(command), "\nFlags:")
-			matches := flag.FindAllStringSubmatch(flags, -1)
-			for _, m := range matches {
-				takes := ParseArgs([]string{command, "--" + m[2], "word"}, nil).Value(m[2]) == "word"
-				if takes != (m[3] != "" && m[4] == "") || m[1] != "" && Shorthand(m[2]) != m[1] {
-					t.Errorf("%s %s: %s", helm, command, m[0])
-				}
-			}
-			if len(matches) < 40 {
-				t.Errorf("%s %s: found only %d flags", helm, command, len(matches))
-			}
-		}
-		_, commands, _ := strings.Cut(help(), "Available Commands:\n")
-		commands, _, _ = strings.Cut(commands, "\n\n")
-		for line := range strings.Lines(commands) {
-			if command := strings.Fields(line)[0]; NewArgs(command).IsPlugin() {
-				t.Errorf("%s: %s is taken for a plugin", helm, command)
-			}
 		}
 	}
 }

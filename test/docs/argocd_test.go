@@ -12,8 +12,8 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	"sigs.k8s.io/yaml"
 
-	"github.com/helm-stamp/helm-stamp/internal/testenv"
 	"github.com/helm-stamp/helm-stamp/internal/yamltest"
+	"github.com/helm-stamp/helm-stamp/test/testenv"
 )
 
 const deploy = root + "deploy/argocd/"

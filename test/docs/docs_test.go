@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/helm-stamp/helm-stamp/internal/testenv"
 	"github.com/helm-stamp/helm-stamp/postrender"
+	"github.com/helm-stamp/helm-stamp/test/testenv"
 )
 
 const root = "../../"

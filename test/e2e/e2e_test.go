@@ -19,8 +19,8 @@ import (
 	gocmp "github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/helm-stamp/helm-stamp/internal/testenv"
 	"github.com/helm-stamp/helm-stamp/internal/yamltest"
+	"github.com/helm-stamp/helm-stamp/test/testenv"
 )
 
 func TestMain(m *testing.M) { os.Exit(testenv.Main(m)) }

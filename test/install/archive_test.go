@@ -13,7 +13,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/helm-stamp/helm-stamp/internal/testenv"
+	"github.com/helm-stamp/helm-stamp/test/testenv"
 )
 
 // TestArchives packages once, then installs on machines that have no Go.

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/helm-stamp/helm-stamp/internal/testenv"
+	"github.com/helm-stamp/helm-stamp/test/testenv"
 )
 
 // installPlugin installs from a source that Helm 4 would want a signature for.

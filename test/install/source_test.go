@@ -14,7 +14,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/helm-stamp/helm-stamp/internal/testenv"
+	"github.com/helm-stamp/helm-stamp/test/testenv"
 )
 
 // checkout commits a copy of the working tree, so that the tests see edits that

@@ -3,7 +3,7 @@ package main
 import (
 	"path/filepath"
 
-	"github.com/helm-stamp/helm-stamp/internal/testenv"
+	"github.com/helm-stamp/helm-stamp/test/testenv"
 )
 
 const (

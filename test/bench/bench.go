@@ -11,7 +11,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/helm-stamp/helm-stamp/internal/testenv"
+	"github.com/helm-stamp/helm-stamp/test/testenv"
 )
 
 // bench is what the suites share.
@@ -43,7 +43,7 @@ func newBench(ctx context.Context, opts options, out io.Writer) (*bench, error) 
 		return nil, err
 	}
 	b.measure = filepath.Join(b.dir, "measure")
-	build := exec.CommandContext(ctx, "go", "-C", root, "build", "-o", b.measure, "./internal/bench/measure")
+	build := exec.CommandContext(ctx, "go", "-C", filepath.Join(root, "test"), "build", "-o", b.measure, "./bench/measure")
 	if out, err := build.CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("building measure: %w\n%s", err, out)
 	}

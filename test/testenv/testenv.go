@@ -86,9 +86,9 @@ func Root() (string, error) {
 		return "", errStartDir
 	}
 	for dir := startDir; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+		if _, err := os.Stat(filepath.Join(dir, "plugin.yaml")); err == nil {
 			return dir, nil
 		}
 	}
-	return "", fmt.Errorf("no go.mod in or above %s", startDir)
+	return "", fmt.Errorf("no plugin.yaml in or above %s", startDir)
 }

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/helm-stamp/helm-stamp/internal/testenv"
+	"github.com/helm-stamp/helm-stamp/test/testenv"
 )
 
 // differ compares diffs on one Helm.

@@ -1,0 +1,47 @@
+package e2e
+
+import (
+	"os/exec"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/helm-stamp/helm-stamp/internal/helm"
+	"github.com/helm-stamp/helm-stamp/test/testenv"
+)
+
+// The tables of flags and commands must say what both Helms say.
+func TestTablesMatchHelm(t *testing.T) {
+	flag := regexp.MustCompile(`(?m)^ +(?:-(\w), )?--([a-z-]+)( \w+)?(\[=)?`)
+	for _, program := range testenv.Helms(t) {
+		help := func(words ...string) string {
+			cmd := exec.CommandContext(t.Context(), program.Path, append(words, "--help")...)
+			cmd.Env = []string{"HOME=" + t.TempDir()}
+			out, err := cmd.Output()
+			if err != nil {
+				t.Fatal(err)
+			}
+			return string(out)
+		}
+		for _, command := range []string{"install", "upgrade", "template"} {
+			_, flags, _ := strings.Cut(help(command), "\nFlags:")
+			matches := flag.FindAllStringSubmatch(flags, -1)
+			for _, m := range matches {
+				takes := helm.ParseArgs([]string{command, "--" + m[2], "word"}, nil).Value(m[2]) == "word"
+				if takes != (m[3] != "" && m[4] == "") || m[1] != "" && helm.Shorthand(m[2]) != m[1] {
+					t.Errorf("%s %s: %s", program, command, m[0])
+				}
+			}
+			if len(matches) < 40 {
+				t.Errorf("%s %s: found only %d flags", program, command, len(matches))
+			}
+		}
+		_, commands, _ := strings.Cut(help(), "Available Commands:\n")
+		commands, _, _ = strings.Cut(commands, "\n\n")
+		for line := range strings.Lines(commands) {
+			if command := strings.Fields(line)[0]; helm.NewArgs(command).IsPlugin() {
+				t.Errorf("%s: %s is taken for a plugin", program, command)
+			}
+		}
+	}
+}
