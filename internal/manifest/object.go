@@ -2,8 +2,6 @@ package manifest
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -80,10 +78,7 @@ func (o *Object) VolatileKeys() []string {
 func (o *Object) DropAnnotations(keys ...string) {
 	metadata := yamledit.Get(o.Node, "metadata")
 	before := yamledit.Get(metadata, "annotations")
-	after := before
-	for _, key := range keys {
-		after = yamledit.Without(after, key)
-	}
+	after := yamledit.WithoutKeys(before, keys...)
 	switch {
 	case after == before:
 	case len(yamledit.Entries(after)) == 0:
@@ -103,33 +98,3 @@ func (o *Object) DropVolatile(keys, keep []string) {
 func (o *Object) String() string { return objectName(o.Kind, o.Name()) }
 
 func objectName(kind, name string) string { return strings.Trim(kind+"/"+name, "/") }
-
-// Errorf returns an error that names the template, the object and the line of
-// at. If at has no line, it gives the object's.
-func (o *Object) Errorf(at *yamledit.Node, format string, args ...any) error {
-	if at == nil || at.Line == 0 {
-		at = o.Node
-	}
-	doc := o.doc
-	doc.Source = o.Source
-	return doc.locate(o.String(), yamledit.Errorf(at, format, args...))
-}
-
-// locate turns a line in the document into a line in the stream.
-func (d Document) locate(object string, err error) error {
-	if e, ok := errors.AsType[*yamledit.Error](err); ok {
-		return d.errorAt(max(e.Line, 1), object, e.Msg)
-	}
-	return err
-}
-
-func (d Document) errorAt(line int, object, msg string) error {
-	place := fmt.Sprintf("line %d", d.Line+line-1)
-	if object != "" {
-		place = object + ", " + place
-	}
-	if d.Source != "" {
-		place = d.Source + ": " + place
-	}
-	return errors.New(place + ": " + msg)
-}

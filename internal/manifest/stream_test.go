@@ -119,3 +119,12 @@ func FuzzSplit(f *testing.F) {
 		}
 	})
 }
+
+func TestErrorsCarryThePlaceAsFields(t *testing.T) {
+	_, err := canonical([]byte(one + "---\n# Source: c/t.yaml\nkind: Secret\nmetadata: {name: db}\n"))
+	got, _ := errors.AsType[*manifest.Error](err)
+	want := &manifest.Error{Template: "c/t.yaml", Object: "Secret/db", Line: 5, Msg: "not a Kubernetes object: it has no apiVersion"}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}

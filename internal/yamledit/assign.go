@@ -60,17 +60,19 @@ func assignMap(old, want *Node) *Node {
 	return WithEntries(old, entries)
 }
 
-// assignKeys is slower than assignMap, but leaves merge keys and overridden keys in the text.
+// assignKeys puts new keys last, and leaves merge keys and overridden keys in the text.
 func assignKeys(m, want *Node) *Node {
-	for _, e := range Entries(m) {
-		if Get(want, e.Name) == nil {
-			m = Without(m, e.Name)
+	e := EditMap(m)
+	wanted := ByName(want)
+	for _, entry := range Entries(m) {
+		if wanted[entry.Name] == nil {
+			e.Remove(entry.Name)
 		}
 	}
-	for _, e := range Entries(want) {
-		m = With(m, e.Name, Assign(Get(m, e.Name), e.Value))
+	for _, entry := range Entries(want) {
+		e.Set(entry.Name, Assign(e.Get(entry.Name), entry.Value))
 	}
-	return m
+	return e.Node()
 }
 
 func assignList(old, want *Node) *Node {
@@ -79,7 +81,7 @@ func assignList(old, want *Node) *Node {
 	// Equal items pair up first, then items of one name, then the rest in order.
 	pair(from, to, []func(*Node) string{valueOf, nameOf}, func(old, want *Node) {
 		if old == nil {
-			items = append(items, unplaced(want))
+			items = append(items, Unplaced(want))
 		} else {
 			items = append(items, InPlaceOf(old, Assign(old, want)))
 		}
@@ -124,8 +126,9 @@ func identify(items []*Node, identity func(*Node) string) []string {
 	return ids
 }
 
-// unplaced hides the position that n has in another document.
-func unplaced(n *Node) *Node {
+// Unplaced returns n as a new list item. It hides the position that n has
+// elsewhere, by which [Doc.Rewrite] would take it for an old one.
+func Unplaced(n *Node) *Node {
 	out := *Resolve(n)
 	out.Line, out.Column = 0, 0
 	return &out
@@ -133,5 +136,5 @@ func unplaced(n *Node) *Node {
 
 // Inserted returns list with item added at index i.
 func Inserted(list *Node, i int, item *Node) *Node {
-	return withContent(list, yaml.SequenceNode, slices.Insert(slices.Clone(Items(list)), i, unplaced(item)))
+	return withContent(list, yaml.SequenceNode, slices.Insert(slices.Clone(Items(list)), i, Unplaced(item)))
 }

@@ -22,11 +22,11 @@ func Get(n *Node, keys ...string) *Node {
 	return Resolve(n)
 }
 
-// find returns the value of key and its index in m.Content. The index is -1 if
-// the value is missing or comes from a merge key.
+// find returns the value of key and its index in m.Content. The value is nil
+// if the key is missing.
 func find(m *Node, key string) (*Node, int) {
 	if m = Resolve(m); m == nil || m.Kind != yaml.MappingNode {
-		return nil, -1
+		return nil, 0
 	}
 	for i := len(m.Content) - 1; i > 0; i -= 2 {
 		if !isMerge(m.Content[i-1]) {
@@ -37,11 +37,11 @@ func find(m *Node, key string) (*Node, int) {
 		}
 		for _, merged := range mergedMaps(m.Content[i]) {
 			if value, _ := find(merged, key); value != nil {
-				return value, -1
+				return value, inherited
 			}
 		}
 	}
-	return nil, -1
+	return nil, 0
 }
 
 func isMerge(key *Node) bool { return key.Value == "<<" && key.Tag == "!!merge" }
@@ -115,7 +115,7 @@ func Items(list *Node) []*Node {
 
 // With returns m with key set to value. Anything but a map counts as an empty one.
 func With(m *Node, key string, value *Node) *Node {
-	old, i := find(m, key)
+	old, index := find(m, key)
 	if old != nil && Resolve(old) == Resolve(value) {
 		return m
 	}
@@ -124,46 +124,51 @@ func With(m *Node, key string, value *Node) *Node {
 		content = slices.Clip(Resolve(m).Content) // so that append copies
 	}
 	switch {
-	case i >= 0:
-		content = slices.Clone(content)
-		content[i] = value
 	case old == nil:
 		content = append(content, NewString(key), value)
-	default: // "80" would not override an inherited 80
-		entries := Entries(m)
-		inherited := entries[slices.IndexFunc(entries, func(e Entry) bool { return e.Name == key })]
-		content = append(content, unplaced(inherited.Key), value)
+	case index == inherited:
+		e := EditMap(m)
+		e.Set(key, value)
+		return e.Node()
+	default:
+		content = slices.Clone(content)
+		content[index] = value
 	}
 	return withContent(m, yaml.MappingNode, content)
 }
 
 // WithString returns m with key set to the string s, and m itself if it is already.
 func WithString(m *Node, key, s string) *Node {
-	if old := Get(m, key); TypeOf(old) == String && Text(old) == s {
+	if isString(Get(m, key), s) {
 		return m
 	}
 	return With(m, key, NewString(s))
 }
+
+func isString(n *Node, s string) bool { return TypeOf(n) == String && Text(n) == s }
 
 // MapValues returns m with each value replaced by what edit returns for it.
 func MapValues(m *Node, edit func(value *Node) *Node) *Node {
 	if TypeOf(m) != Map {
 		return m
 	}
-	content, merges := slices.Clone(Resolve(m).Content), false
+	content := slices.Clone(Resolve(m).Content)
 	for i := 1; i < len(content); i += 2 {
-		if isMerge(content[i-1]) {
-			merges = true
-		} else {
+		if !isMerge(content[i-1]) {
 			content[i] = edit(content[i])
 		}
 	}
-	if m = withContent(m, yaml.MappingNode, content); merges {
-		for _, e := range Entries(m) {
-			m = With(m, e.Name, edit(e.Value))
+	m = withContent(m, yaml.MappingNode, content)
+	if !slices.ContainsFunc(content, isMerge) {
+		return m
+	}
+	e := EditMap(m)
+	for _, entry := range Entries(m) {
+		if e.current[entry.Name].index == inherited {
+			e.Set(entry.Name, edit(entry.Value))
 		}
 	}
-	return m
+	return e.Node()
 }
 
 // WithPath is [With] for a key below other keys, which it creates if need be.
@@ -180,18 +185,7 @@ func Without(m *Node, key string) *Node {
 	if Get(m, key) == nil {
 		return m
 	}
-	var content []*Node
-	for pair := range slices.Chunk(Resolve(m).Content, 2) {
-		if Text(pair[0]) != key {
-			content = append(content, pair...)
-		}
-	}
-	out := withContent(m, yaml.MappingNode, content)
-	if Get(out, key) == nil {
-		return out
-	}
-	// A merge key supplies it, so the merge has to be spelled out.
-	return WithEntries(m, slices.DeleteFunc(Entries(m), func(e Entry) bool { return e.Name == key }))
+	return WithoutKeys(m, key)
 }
 
 // WithEntries returns m holding just entries. An entry needs no Key.

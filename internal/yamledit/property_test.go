@@ -115,3 +115,10 @@ func FuzzRewrite(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string, seed uint64) { checkEdits(t, text, seed, false) })
 }
+
+func unmarshal[T any](t *testing.T, text []byte, value *T) {
+	t.Helper()
+	if err := yaml.Unmarshal(text, value); err != nil {
+		t.Fatalf("%v:\n%s", err, text)
+	}
+}

@@ -1,0 +1,54 @@
+package manifest
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/helm-stamp/helm-stamp/internal/yamledit"
+)
+
+// Error is a fault at a place in a stream. It never quotes a value, which may be secret.
+type Error struct {
+	// Template is the template that rendered the object, or "" if that is unknown.
+	Template string
+	// Object is the object as Kind/name, or "" if that is unknown.
+	Object string
+	// Line is the line in the stream, counted from 1.
+	Line int
+	// Msg says what is wrong.
+	Msg string
+}
+
+func (e *Error) Error() string {
+	place := fmt.Sprintf("line %d", e.Line)
+	if e.Object != "" {
+		place = e.Object + ", " + place
+	}
+	if e.Template != "" {
+		place = e.Template + ": " + place
+	}
+	return place + ": " + e.Msg
+}
+
+// Errorf returns an [Error] that names the template, the object and the line of
+// at. If at has no line, it gives the object's.
+func (o *Object) Errorf(at *yamledit.Node, format string, args ...any) error {
+	if at == nil || at.Line == 0 {
+		at = o.Node
+	}
+	doc := o.doc
+	doc.Source = o.Source
+	return doc.locate(o.String(), yamledit.Errorf(at, format, args...))
+}
+
+// locate turns a line in the document into a line in the stream.
+func (d Document) locate(object string, err error) error {
+	if e, ok := errors.AsType[*yamledit.Error](err); ok {
+		return d.errorAt(max(e.Line, 1), object, e.Msg)
+	}
+	return err
+}
+
+func (d Document) errorAt(line int, object, msg string) error {
+	return &Error{Template: d.Source, Object: object, Line: d.Line + line - 1, Msg: msg}
+}
