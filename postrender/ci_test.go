@@ -6,7 +6,6 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/helm-stamp/helm-stamp/internal/helm"
 	"github.com/helm-stamp/helm-stamp/postrender"
 )
 
@@ -22,7 +21,7 @@ func TestCIAnnotations(t *testing.T) {
 		for i, value := range strings.Fields(want) {
 			wanted["helm-stamp/"+[]string{"repository", "commit", "ref", "run-url"}[i]] = value
 		}
-		if diff := cmp.Diff(wanted, postrender.CIAnnotations(helm.Env(strings.Fields(env)).Lookup)); diff != "" {
+		if diff := cmp.Diff(wanted, postrender.CIAnnotations(environment(strings.Fields(env)).Lookup)); diff != "" {
 			t.Errorf("%s: %s", env, diff)
 		}
 	}

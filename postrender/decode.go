@@ -6,21 +6,20 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
-	"go.yaml.in/yaml/v3"
-
+	"github.com/helm-stamp/helm-stamp/internal/spelling"
 	"github.com/helm-stamp/helm-stamp/internal/yamledit"
 )
 
 // decoder fills the rule types from nodes. Unlike a YAML library it keeps a
 // scalar as it was typed, expands variables, and gives a line with each error.
 type decoder struct {
-	Loader
-	path string
+	// loader supplies variables and files. It is nil for JSON, which has neither.
+	loader *Loader
+	path   string
 }
 
-// checker is a value that can tell whether it is valid.
-type checker interface{ check() error }
+// validator is a value that can tell whether it is valid.
+type validator interface{ Validate() error }
 
 func errorAt(n *yamledit.Node, err error) error {
 	if err == nil {
@@ -29,70 +28,123 @@ func errorAt(n *yamledit.Node, err error) error {
 	return yamledit.Errorf(n, "%v", err)
 }
 
-// decode fills v from n, the value of the key called name.
-func (d decoder) decode(n *yamledit.Node, name string, v reflect.Value) error {
-	n = yamledit.Resolve(n)
-	if err := d.fill(n, name, v); err != nil {
+// UnmarshalJSON reads every form that a rules file may take, and like a [Loader]
+// refuses an unknown key. It expands no variable and reads no file.
+func (r *Rules) UnmarshalJSON(data []byte) error { return decodeJSON(r, data) }
+
+// UnmarshalJSON reads one rule as [Rules.UnmarshalJSON] does.
+func (r *Rule) UnmarshalJSON(data []byte) error { return decodeJSON(r, data) }
+
+func decodeJSON[T Rules | Rule](target *T, data []byte) error {
+	root, err := yamledit.FromJSON(data)
+	if err != nil {
 		return err
 	}
-	switch value := v.Addr().Interface().(type) {
+	return decoder{}.decode(reflect.ValueOf(target).Elem(), root, "the JSON")
+}
+
+func (d decoder) decodeInto(rules *Rules, root *yamledit.Node, name string) error {
+	return d.decode(reflect.ValueOf(rules).Elem(), root, name)
+}
+
+// decode fills target from n, the value of the key called name, and checks the result.
+func (d decoder) decode(target reflect.Value, n *yamledit.Node, name string) error {
+	n = yamledit.Resolve(n)
+	if err := d.fill(target, n, name); err != nil {
+		return err
+	}
+	switch value := target.Addr().Interface().(type) {
 	case *Rule:
 		return d.finishRule(value, n)
-	case checker:
-		return errorAt(n, value.check())
+	case *Rules:
+		return errorAt(n, value.validateStamps())
+	case validator:
+		return errorAt(n, value.Validate())
 	}
 	return nil
 }
 
-func (d decoder) fill(n *yamledit.Node, name string, v reflect.Value) error {
-	t := yamledit.TypeOf(n)
-	isScalar := t != yamledit.Map && t != yamledit.List
-	isTextList := v.Kind() == reflect.Slice && v.Type().Elem().Kind() == reflect.String
-	want := yamledit.Map
-	switch kind := v.Kind(); {
-	case t == yamledit.Null && (kind == reflect.String || kind == reflect.Pointer || isTextList):
+func (d decoder) fill(target reflect.Value, n *yamledit.Node, name string) error {
+	switch {
+	case yamledit.TypeOf(n) == yamledit.Null && needsValue(target.Type()):
 		return yamledit.Errorf(n, "%s has no value", name)
-	case t == yamledit.Null:
+	case yamledit.TypeOf(n) == yamledit.Null:
 		return nil
-	case v.Type() == reflect.TypeFor[YAML]():
-		return d.fillYAML(n, name, v)
-	case kind == reflect.Pointer:
-		v.Set(reflect.New(v.Type().Elem()))
-		return d.decode(n, name, v.Elem())
-	case kind == reflect.Struct && t == yamledit.Map:
-		return d.fillStruct(n, v)
-	case kind == reflect.Map && t == yamledit.Map:
-		return d.fillMap(n, name, v)
-	case kind == reflect.Slice && t == yamledit.List:
-		return d.fillSlice(yamledit.Items(n), name, v)
-	case isTextList && isScalar:
-		return d.fillSlice([]*yamledit.Node{n}, name, v)
-	case kind == reflect.Slice:
-		want = yamledit.List
-	case kind == reflect.String:
-		if want = yamledit.String; isScalar {
-			text, err := d.text(n)
-			v.SetString(text)
-			return err
-		}
-	case kind == reflect.Bool:
-		text, err := d.text(n)
-		if value := yamledit.NewPlain(text); err != nil || yamledit.TypeOf(value) == yamledit.Bool {
-			v.SetBool(yamledit.Text(value) == "true")
-			return err
-		}
-		want = yamledit.Bool
+	case target.Type() == reflect.TypeFor[YAML]():
+		return d.fillYAML(target, n, name)
+	case target.Type() == reflect.TypeFor[Match]() && yamledit.TypeOf(n) == yamledit.List:
+		return d.fillSlice(target.FieldByName("AnyOf"), n, name)
 	}
-	return yamledit.Errorf(n, "%s is %s; it must be %s", name, t, want)
+	switch target.Kind() {
+	case reflect.Pointer:
+		target.Set(reflect.New(target.Type().Elem()))
+		return d.decode(target.Elem(), n, name)
+	case reflect.Struct:
+		return d.fillStruct(target, n, name)
+	case reflect.Map:
+		return d.fillMap(target, n, name)
+	case reflect.Slice:
+		return d.fillSlice(target, n, name)
+	case reflect.Bool:
+		return d.fillBool(target, n, name)
+	default:
+		text, err := d.text(n, name)
+		target.SetString(text)
+		return err
+	}
 }
 
-func (d decoder) text(n *yamledit.Node) (string, error) {
-	text, err := expand(yamledit.Resolve(n).Value, d.LookupEnv)
+// needsValue is true where an absent value widens or drops a rule, so a null is a mistake.
+func needsValue(t reflect.Type) bool {
+	return t.Kind() == reflect.String || t.Kind() == reflect.Pointer || isTextList(t) || t == reflect.TypeFor[Match]()
+}
+
+func isTextList(t reflect.Type) bool {
+	return t.Kind() == reflect.Slice && t.Elem().Kind() == reflect.String
+}
+
+func isScalar(n *yamledit.Node) bool {
+	return yamledit.TypeOf(n) != yamledit.Map && yamledit.TypeOf(n) != yamledit.List
+}
+
+func wrongType(n *yamledit.Node, name string, want yamledit.Type) error {
+	return yamledit.Errorf(n, "%s is %s; it must be %s", name, yamledit.TypeOf(n), want)
+}
+
+// text returns a scalar as it was typed, with its variables expanded.
+func (d decoder) text(n *yamledit.Node, name string) (string, error) {
+	if !isScalar(n) {
+		return "", wrongType(n, name, yamledit.String)
+	}
+	text := yamledit.Resolve(n).Value
+	if d.loader == nil {
+		return text, nil
+	}
+	text, err := d.loader.expand(text)
 	return text, errorAt(n, err)
 }
 
-// entries refuses a repeated key, because its first value would be lost unseen.
-func entries(m *yamledit.Node) ([]yamledit.Entry, error) {
+func (d decoder) fillBool(target reflect.Value, n *yamledit.Node, name string) error {
+	if !isScalar(n) {
+		return wrongType(n, name, yamledit.Bool)
+	}
+	text, err := d.text(n, name)
+	if err != nil {
+		return err
+	}
+	value := yamledit.NewPlain(text)
+	if yamledit.TypeOf(value) != yamledit.Bool {
+		return wrongType(n, name, yamledit.Bool)
+	}
+	target.SetBool(yamledit.Text(value) == "true")
+	return nil
+}
+
+// uniqueEntries refuses a repeated key, because its first value would be lost unseen.
+func uniqueEntries(m *yamledit.Node, name string) ([]yamledit.Entry, error) {
+	if yamledit.TypeOf(m) != yamledit.Map {
+		return nil, wrongType(m, name, yamledit.Map)
+	}
 	seen := map[string]bool{}
 	for pair := range slices.Chunk(m.Content, 2) {
 		key := yamledit.Resolve(pair[0]).Value
@@ -104,109 +156,89 @@ func entries(m *yamledit.Node) ([]yamledit.Entry, error) {
 	return yamledit.Entries(m), nil
 }
 
-func (d decoder) fillStruct(n *yamledit.Node, v reflect.Value) error {
+// jsonKeys lists the keys of a struct's exported fields, which must come first in it.
+func jsonKeys(t reflect.Type) []string {
 	var keys []string
-	for i := range v.NumField() {
-		if key, _, _ := strings.Cut(v.Type().Field(i).Tag.Get("json"), ","); key != "" {
+	for field := range t.Fields() {
+		if key, _, _ := strings.Cut(field.Tag.Get("json"), ","); key != "" {
 			keys = append(keys, key)
 		}
 	}
-	list, err := entries(n)
-	for _, e := range list {
-		i := slices.Index(keys, e.Name)
-		if i < 0 {
-			return errorAt(e.Key, unknown("key", yamledit.Resolve(e.Key).Value, keys))
+	return keys
+}
+
+func (d decoder) fillStruct(target reflect.Value, n *yamledit.Node, name string) error {
+	entries, err := uniqueEntries(n, name)
+	if err != nil {
+		return err
+	}
+	keys := jsonKeys(target.Type())
+	for _, entry := range entries {
+		index := slices.Index(keys, entry.Name)
+		if index < 0 {
+			return errorAt(entry.Key, spelling.Unknown("key", yamledit.Resolve(entry.Key).Value, keys))
 		}
-		if err := d.decode(e.Value, e.Name, v.Field(i)); err != nil {
+		field := target.Field(index)
+		if err := d.decode(field, entry.Value, entry.Name); err != nil {
 			return err
 		}
 		// It would count as absent, so an empty variable could widen a rule to every object.
-		if v.Field(i).Kind() == reflect.String && strings.TrimSpace(v.Field(i).String()) == "" {
-			return yamledit.Errorf(e.Value, "%s is empty", e.Name)
+		if field.Kind() == reflect.String && strings.TrimSpace(field.String()) == "" {
+			return yamledit.Errorf(entry.Value, "%s is empty", entry.Name)
 		}
 	}
-	return err
+	return nil
 }
 
-func (d decoder) fillMap(n *yamledit.Node, name string, v reflect.Value) error {
-	v.Set(reflect.MakeMap(v.Type()))
-	checked, _ := reflect.TypeAssert[checkedMap](v)
-	list, err := entries(n)
-	for _, e := range list {
-		key := yamledit.Resolve(e.Key).Value
-		if t := yamledit.TypeOf(e.Value); t == yamledit.Map || t == yamledit.List {
-			return yamledit.Errorf(e.Value, "%s.%s is %s; it must be a string", name, key, t)
-		}
-		value, err := d.text(e.Value)
-		if err == nil {
-			err = errorAt(e.Key, checked.Check(key, value))
-		}
+func (d decoder) fillMap(target reflect.Value, n *yamledit.Node, name string) error {
+	entries, err := uniqueEntries(n, name)
+	if err != nil {
+		return err
+	}
+	target.Set(reflect.MakeMap(target.Type()))
+	checked, _ := reflect.TypeAssert[checkedMap](target)
+	for _, entry := range entries {
+		key := yamledit.Resolve(entry.Key).Value
+		value, err := d.text(entry.Value, name+"."+key)
 		if err != nil {
 			return err
 		}
-		v.SetMapIndex(reflect.ValueOf(key), reflect.ValueOf(value))
+		if err := checked.Check(key, value); err != nil {
+			return errorAt(entry.Key, err)
+		}
+		target.SetMapIndex(reflect.ValueOf(key), reflect.ValueOf(value))
 	}
-	return err
+	return nil
 }
 
-func (d decoder) fillSlice(items []*yamledit.Node, name string, v reflect.Value) error {
-	v.Set(reflect.MakeSlice(v.Type(), len(items), len(items)))
+// fillSlice takes a lone text for a list of one.
+func (d decoder) fillSlice(target reflect.Value, n *yamledit.Node, name string) error {
+	items := yamledit.Items(n)
+	if isTextList(target.Type()) && isScalar(n) {
+		items = []*yamledit.Node{n}
+	} else if yamledit.TypeOf(n) != yamledit.List {
+		return wrongType(n, name, yamledit.List)
+	}
+	target.Set(reflect.MakeSlice(target.Type(), len(items), len(items)))
 	for i, item := range items {
-		if err := d.decode(item, "an item of "+name, v.Index(i)); err != nil {
+		if err := d.decode(target.Index(i), item, "an item of "+name); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// fillYAML expands variables after parsing, so that their text cannot become syntax.
-func (d decoder) fillYAML(n *yamledit.Node, name string, v reflect.Value) (err error) {
-	root := n
-	if yamledit.TypeOf(n) == yamledit.String {
-		doc, err := yamledit.Parse([]byte(n.Value))
-		if err != nil {
-			return yamledit.Errorf(n, "%s: %v", name, err)
-		}
-		if root = doc.Root; root == nil {
-			return yamledit.Errorf(n, "%s has no value", name)
+// finishRule reads the files that a rule names, and checks the whole.
+func (d decoder) finishRule(rule *Rule, n *yamledit.Node) error {
+	if d.loader == nil {
+		return nil
+	}
+	rule.origin = fmt.Sprintf("%s:%d", d.path, n.Line)
+	for _, field := range rule.fileFields() {
+		if err := d.readFileField(field, yamledit.Get(n, field.key+"File")); err != nil {
+			return err
 		}
 	}
-	expanded := yamledit.Walk(root, func(_ string, value *yamledit.Node) *yamledit.Node {
-		if err != nil || yamledit.Resolve(value).Kind != yaml.ScalarNode || !strings.Contains(yamledit.Resolve(value).Value, "$") {
-			return value
-		}
-		at := value
-		if root != n { // its lines are not the file's
-			at = n
-		}
-		value, err = d.expanded(yamledit.Resolve(value))
-		err = errorAt(at, err)
-		return value
-	})
-	v.SetString(string(yamledit.Encode(expanded)))
-	return err
-}
-
-// expanded returns a string, unless a tag such as !!int asks for another type.
-func (d decoder) expanded(n *yamledit.Node) (*yamledit.Node, error) {
-	text, err := expand(n.Value, d.LookupEnv)
-	want := yamledit.TypeOf(n)
-	if want == yamledit.String {
-		return yamledit.NewStyled(text, n.Style), err
-	}
-	if typed := yamledit.NewPlain(text); err != nil || yamledit.TypeOf(typed) == want {
-		return typed, err
-	}
-	return n, fmt.Errorf("%s is not %s", n.Value, want)
-}
-
-// unknown suggests the nearest of the valid words, or else lists them.
-func unknown(what, word string, valid []string) error {
-	distance := func(s string) int { return levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(s)) }
-	if len(word) < 100 {
-		if nearest := slices.MinFunc(valid, func(a, b string) int { return distance(a) - distance(b) }); distance(nearest) <= max(2, len(word)/3) {
-			return fmt.Errorf("unknown %s %q; did you mean %q?", what, word, nearest)
-		}
-	}
-	return fmt.Errorf("unknown %s %q; it must be one of %s", what, word, strings.Join(valid, ", "))
+	_, err := rule.compile()
+	return errorAt(n, err)
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/helm-stamp/helm-stamp/internal/match"
 	"github.com/helm-stamp/helm-stamp/internal/yamledit"
 )
 
@@ -50,7 +51,7 @@ func (r *run) report() error {
 		if r.options.Explain {
 			log.WriteString("helm-stamp: " + rule.name + " matched nothing\n")
 		}
-		if err == nil && rule.patches && !rule.optional && rule.match.allowsRelease(r.options.Release) && !rule.exclude.isOnlyRelease(r.options.Release) {
+		if err == nil && rule.patches && !rule.optional && !r.forCRDs && rule.maySelect(match.Class{Release: r.options.Release}) {
 			err = fmt.Errorf("%s: the patch matches no object; set `optional: true`, or name its `release` under match if it is meant for another one", rule.name)
 		}
 	}

@@ -29,7 +29,8 @@ type Image struct {
 	Digest string `json:"digest,omitempty"`
 }
 
-func (i Image) check() error {
+// Validate returns an error if a field is missing or malformed.
+func (i Image) Validate() error {
 	switch {
 	case i.NewName+i.NewRegistry+i.NewTag+i.Digest == "":
 		return errors.New("an image needs newName, newRegistry, newTag or digest")
@@ -64,7 +65,7 @@ type images []Image
 func compileImages(list []Image) (images, error) {
 	var out images
 	for _, i := range list {
-		if err := i.check(); err != nil {
+		if err := i.Validate(); err != nil {
 			return nil, err
 		}
 		if i.Name != "" {

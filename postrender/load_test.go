@@ -8,14 +8,25 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/helm-stamp/helm-stamp/internal/helm"
 	"github.com/helm-stamp/helm-stamp/internal/yamltest"
 	"github.com/helm-stamp/helm-stamp/postrender"
 )
 
+// environment is a list of NAME=VALUE.
+type environment []string
+
+func (e environment) Lookup(name string) (string, bool) {
+	for _, line := range e {
+		if value, found := strings.CutPrefix(line, name+"="); found {
+			return value, true
+		}
+	}
+	return "", false
+}
+
 func load(text string, files map[string]string) (postrender.Rules, error) {
 	return postrender.Loader{
-		LookupEnv: helm.Env{"OWNER=ann", "EMPTY=", "TRICKY=a: b\nc: ${OWNER}"}.Lookup,
+		LookupEnv: environment{"OWNER=ann", "EMPTY=", "TRICKY=a: b\nc: ${OWNER}"}.Lookup,
 		ReadFile: func(path string) ([]byte, error) {
 			if path == "r.yaml" {
 				return []byte(text), nil
@@ -30,7 +41,7 @@ func load(text string, files map[string]string) (postrender.Rules, error) {
 
 func TestValuesAreText(t *testing.T) {
 	rules, err := load("\ufeffannotations:\r\n  on: on\r\n  b: 0123\r\n  c: 1.20\r\n  d: null\r\n  e:\r\n"+
-		"  f: ${OWNER}-${NONE:-x}-${EMPTY:-y}${EMPTY}\r\n  g: $$5 $${OWNER} $HOME $(A) $\r\n  h: ${TRICKY}\r\n", nil)
+		"  f: ${OWNER}-${NONE:-x}-${EMPTY:-y}${EMPTY:-}\r\n  g: $$5 $${OWNER} $HOME $(A) $\r\n  h: ${TRICKY}\r\n", nil)
 	want := postrender.Annotations{"on": "on", "b": "0123", "c": "1.20", "d": "null", "e": "", "f": "ann-x-y", "g": "$5 ${OWNER} $HOME $(A) $", "h": "a: b\nc: ${OWNER}"}
 	if diff := cmp.Diff(want, rules.Annotations); err != nil || diff != "" {
 		t.Error(err, diff)
@@ -59,7 +70,7 @@ func TestTagGivesAVariableItsType(t *testing.T) {
 func TestLoadErrors(t *testing.T) {
 	for text, want := range map[string]string{
 		"rules:\n- podlabels: {a: b}":          `r.yaml:2: unknown key "podlabels"; did you mean "podLabels"?`,
-		"\nzebra: 1":                           `r.yaml:2: unknown key "zebra"; it must be one of labels, `,
+		"\nzebra: 1":                           `r.yaml:2: unknown key "zebra"; it must be one of include, labels, `,
 		"labels: {a: b}\nlabels: {c: d}":       `r.yaml:2: key "labels" appears twice`,
 		"labels: [a]":                          "r.yaml:1: labels is a list; it must be a map",
 		"labels:\n  a: b\n  c: d e":            `r.yaml:3: invalid value for label "c"`,
@@ -86,8 +97,8 @@ func TestLoadErrors(t *testing.T) {
 		"rules:\n- optional: true\n  patchFile: none.yaml":                   "r.yaml:3: file does not exist",
 		"rules:\n- jsonPatch: [{op: ad, path: /a, value: 1}]":                "r.yaml:2: jsonPatch: operation 1 needs",
 		"rules:\n- jsonPatch: [{op: add, path: a, value: 1}]":                "r.yaml:2: jsonPatch: operation 1 needs",
-		"rules:\n- match: {labels: '${EMPTY}'}":                              "r.yaml:2: labels is empty",
-		"rules:\n- images: [{name: a, newName: b, newTag: '${EMPTY}'}]":      "r.yaml:2: newTag is empty",
+		"rules:\n- match: {labels: '${EMPTY:-}'}":                            "r.yaml:2: labels is empty",
+		"rules:\n- images: [{name: a, newName: b, newTag: '${EMPTY:-}'}]":    "r.yaml:2: newTag is empty",
 		"rules:\n- patch: {a: !!int '${OWNER}'}":                             "r.yaml:2: ${OWNER} is not a number",
 		"rules:\n- exclude: {kind: 'Job,Pod'}":                               "r.yaml:2: no group or kind is like",
 		"podTemplates:\n- {kind: A, path: spec}":                             "r.yaml:2: a pod template needs a group",
@@ -112,7 +123,7 @@ func FuzzLoad(f *testing.F) {
 			}
 			return
 		}
-		options := postrender.Options{Release: "shop", Namespace: "prod", LookupEnv: helm.Env{}.Lookup, Explain: true}
+		options := postrender.Options{Release: "shop", Namespace: "prod", LookupEnv: environment{}.Lookup, Explain: true}
 		out, err := run(rules, options, in)
 		if again, _ := run(rules, options, in); again != out {
 			t.Fatal(cmp.Diff(out, again))

@@ -39,7 +39,8 @@ var knownPodTemplates = []PodTemplate{
 	{knativeGroup, "Service", "spec.template"},
 }
 
-func (t PodTemplate) check() error {
+// Validate returns an error if a field is missing or malformed.
+func (t PodTemplate) Validate() error {
 	if t.Group == "" || t.Kind == "" {
 		return errors.New("a pod template needs a group, a kind and a path")
 	}
@@ -53,7 +54,7 @@ type podTemplates map[groupKind][]yamledit.Path
 
 func newPodTemplates(extra []PodTemplate) (podTemplates, error) {
 	for _, t := range extra {
-		if err := t.check(); err != nil {
+		if err := t.Validate(); err != nil {
 			return nil, err
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"slices"
 
 	"github.com/helm-stamp/helm-stamp/internal/manifest"
+	"github.com/helm-stamp/helm-stamp/internal/match"
 )
 
 // Options is what a [Renderer] cannot learn from the manifests.
@@ -40,6 +41,7 @@ type Renderer struct {
 	volatile     volatile
 	rules        []rule
 	podTemplates podTemplates
+	forCRDs      bool
 	// Checksums and pod labels look at other objects than the one they edit.
 	usesChecksums, usesPodLabels bool
 }
@@ -56,7 +58,7 @@ func New(rules Rules, options Options) (*Renderer, error) {
 		}
 		rules.VolatileAnnotations = union(facts, rules.VolatileAnnotations)
 	}
-	if err := rules.check(); err != nil {
+	if err := cmp.Or(rules.validateStamps(), rules.CRDs.Validate()); err != nil {
 		return nil, err
 	}
 	options.Log = cmp.Or(options.Log, io.Discard)
@@ -71,8 +73,8 @@ func New(rules Rules, options Options) (*Renderer, error) {
 		if rule.name = fmt.Sprintf("rule %d", i+1); spec.origin != "" {
 			rule.name += " (" + spec.origin + ")"
 		}
-		if err == nil && options.Release == "" && (rule.match.usesRelease() || rule.exclude.usesRelease()) {
-			err = errors.New("it matches on the release, whose name is unknown here; pass --release, or run helm through helm-stamp with a release name")
+		if err == nil && options.Release == "" && (rule.match.UsesRelease() || rule.exclude != nil && rule.exclude.UsesRelease()) {
+			err = match.ErrNoRelease
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", rule.name, err)
@@ -108,13 +110,20 @@ func (r *Renderer) Run(manifests *bytes.Buffer) (*bytes.Buffer, error) {
 // EditsHooks reports whether [Renderer.CheckHooks] can fail.
 func (r *Renderer) EditsHooks() bool {
 	return slices.ContainsFunc(r.rules, func(rule rule) bool {
-		return rule.match.allowsRelease(r.options.Release) && slices.ContainsFunc(rule.edits, func(e edit) bool { return e.essential })
+		return rule.maySelect(match.Class{Release: r.options.Release, Hooks: true}) && slices.ContainsFunc(rule.edits, func(e edit) bool { return e.essential })
 	})
 }
 
 // CheckHooks returns an error if an image or patch rule would change one of
 // hooks. Helm 3 gives no hook to a post-renderer, so the change would be lost.
-func (r *Renderer) CheckHooks(hooks []byte) error {
+func (r *Renderer) CheckHooks(render func() ([]byte, error)) error {
+	if !r.EditsHooks() {
+		return nil
+	}
+	hooks, err := render()
+	if err != nil {
+		return err
+	}
 	docs, _, err := manifest.Split(hooks)
 	if err != nil {
 		return err
@@ -122,4 +131,25 @@ func (r *Renderer) CheckHooks(hooks []byte) error {
 	run := newRun(r, docs)
 	run.frozen = true
 	return manifest.Each(docs, run.editDocument)
+}
+
+// RunCRDs edits the documents of a chart's crds/ folder, apart from the release.
+// A patch need not match any of them. Give the release's manifests to rest.
+func (r *Renderer) RunCRDs(crds *bytes.Buffer) (out *bytes.Buffer, rest *Renderer, err error) {
+	docs, _, err := manifest.Split(crds.Bytes())
+	if err != nil {
+		return nil, nil, err
+	}
+	lenient := *r
+	lenient.forCRDs = true
+	run := newRun(&lenient, docs)
+	if err := run.all(); err != nil {
+		return nil, nil, err
+	}
+	after := *r
+	after.rules = slices.Clone(r.rules)
+	for i := range after.rules {
+		after.rules[i].optional = after.rules[i].optional || run.matched[i].Load()
+	}
+	return bytes.NewBuffer(manifest.Join(run.docs)), &after, nil
 }

@@ -6,10 +6,14 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+
+	"github.com/helm-stamp/helm-stamp/internal/match"
 )
 
 // Rules says what to change. It is the rules file, helm-stamp.yaml.
 type Rules struct {
+	// Include names rules files, relative to this one. Their rules run first, and this file's keys win.
+	Include Files `json:"include,omitempty"`
 	// Labels go on every object.
 	Labels Labels `json:"labels,omitempty"`
 	// Annotations go on every object.
@@ -18,6 +22,10 @@ type Rules struct {
 	VolatileAnnotations Annotations `json:"volatileAnnotations,omitempty"`
 	// CI adds the repository, commit, ref and run URL as volatile annotations.
 	CI bool `json:"ci,omitempty"`
+	// CRDs says who deploys the chart's crds/ folder.
+	CRDs CRDPolicy `json:"crds,omitempty" jsonschema:"enum=install,enum=upgrade"`
+	// Diff holds the settings of the diff.
+	Diff Diff `json:"diff,omitzero"`
 	// PodTemplates says where further kinds keep a pod template.
 	PodTemplates []PodTemplate `json:"podTemplates,omitempty"`
 	// Rules run in order, each on the result of the one before.
@@ -60,13 +68,42 @@ type Rule struct {
 	origin string // file:line
 }
 
-// YAML is the text of a value. A rules file may also give the value itself.
-type YAML string
+// Files are paths that are relative to a rules file.
+type Files []string
+
+func (r *Rule) fileFields() []fileField {
+	return []fileField{
+		{key: "patch", text: &r.Patch, file: &r.PatchFile},
+		{key: "jsonPatch", text: &r.JSONPatch, file: &r.JSONPatchFile},
+	}
+}
+
+func (r *rule) selects(o *object) (bool, error) {
+	scope := match.Scope{Release: o.run.options.Release, Namespace: o.run.options.Namespace}
+	matched, err := r.match.Matches(o.Object, scope)
+	if !matched || r.exclude == nil {
+		return matched, err
+	}
+	excluded, err := r.exclude.Matches(o.Object, scope)
+	return !excluded, err
+}
+
+func (r *rule) maySelect(class match.Class) bool {
+	return r.match.Selects(class) != match.None && (r.exclude == nil || r.exclude.Selects(class) != match.All)
+}
+
+// UsesNamespace reports whether a rule of r matches on the namespace.
+func (r Rules) UsesNamespace() bool {
+	return slices.ContainsFunc(r.Rules, func(rule Rule) bool {
+		compiled, err := rule.compile() // New reports the error
+		return err == nil && (compiled.match.UsesNamespace() || compiled.exclude != nil && compiled.exclude.UsesNamespace())
+	})
+}
 
 // rule is a Rule that is ready to run.
 type rule struct {
 	name              string
-	match, exclude    *matcher
+	match, exclude    *match.Matcher
 	edits             []edit
 	checksums         bool
 	patches, optional bool
@@ -90,13 +127,15 @@ func (r Rule) compile() (rule, error) {
 	if err != nil {
 		return out, err
 	}
-	if out.match, err = patch.narrow(r.Match).compile(); err != nil {
+	if out.match, err = match.Compile(patch.narrow(r.Match)); err != nil {
 		return out, err
 	}
-	if out.exclude, err = r.Exclude.compile(); err != nil {
-		return out, err
+	if r.Exclude != nil {
+		if out.exclude, err = match.Compile(r.Exclude); err != nil {
+			return out, err
+		}
 	}
-	if out.exclude != nil && out.exclude.isEmpty() {
+	if out.exclude != nil && out.exclude.Selects(match.Class{}) == match.All {
 		return out, errors.New("exclude is empty, so it would leave out every object")
 	}
 	operations, err := parseJSONPatch(r.JSONPatch)
@@ -132,10 +171,15 @@ func (r Rules) Override(stronger Rules) Rules {
 	}
 	r.pinnedLabels = union(r.pinnedLabels, stronger.Labels)
 	r.pinnedAnnotations = union(without(r.pinnedAnnotations, stronger.VolatileAnnotations), stronger.Annotations)
+	r.overrideStamps(stronger)
+	return r
+}
+
+// overrideStamps leaves the maps of r as they are, and gives it new ones.
+func (r *Rules) overrideStamps(stronger Rules) {
 	r.Labels = union(r.Labels, stronger.Labels)
 	r.Annotations = union(without(r.Annotations, stronger.VolatileAnnotations), stronger.Annotations)
 	r.VolatileAnnotations = union(without(r.VolatileAnnotations, stronger.Annotations), stronger.VolatileAnnotations)
-	return r
 }
 
 // AnnotationKeys lists the keys of the ordinary annotations that r writes on objects.
@@ -147,7 +191,7 @@ func (r Rules) AnnotationKeys() []string {
 	return slices.Sorted(maps.Keys(all))
 }
 
-func (r Rules) check() error {
+func (r Rules) validateStamps() error {
 	for _, key := range r.AnnotationKeys() {
 		if _, both := r.VolatileAnnotations[key]; both {
 			return fmt.Errorf("annotation %q is both volatile and not; keep one", key)

@@ -162,10 +162,10 @@ func TestCheckHooks(t *testing.T) {
 	} {
 		rules, _ := load("rules: ["+rule+"]", nil)
 		renderer, err := postrender.New(rules, postrender.Options{})
-		if err != nil || !renderer.EditsHooks() {
+		if err != nil {
 			t.Fatal(rule, err)
 		}
-		if err := renderer.CheckHooks([]byte(hook)); (err != nil) != stops || stops && !strings.Contains(err.Error(), "Pod/migrate") {
+		if err := renderer.CheckHooks(func() ([]byte, error) { return []byte(hook), nil }); (err != nil) != stops || stops && !strings.Contains(err.Error(), "Pod/migrate") {
 			t.Errorf("%s: got %v", rule, err)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/helm-stamp/helm-stamp/internal/manifest"
+	"github.com/helm-stamp/helm-stamp/internal/match"
 	"github.com/helm-stamp/helm-stamp/internal/yamledit"
 )
 
@@ -101,7 +102,7 @@ func (r *run) readsBody(kind string) bool {
 		return len(r.rules) > 0
 	}
 	return slices.ContainsFunc(r.rules, func(rule rule) bool {
-		return (rule.patches || rule.match.usesFields() || rule.exclude.usesFields()) && (rule.match == nil || rule.match.Kind.matches(kind))
+		return (rule.patches || rule.match.ReadsBody() || rule.exclude != nil && rule.exclude.ReadsBody()) && rule.maySelect(match.Class{Kind: kind})
 	})
 }
 

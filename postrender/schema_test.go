@@ -33,7 +33,8 @@ func schemaOf(t reflect.Type) *jsonschema.Schema {
 	switch t {
 	case reflect.TypeFor[postrender.Labels](), reflect.TypeFor[postrender.Annotations]():
 		return &jsonschema.Schema{Type: "object", AdditionalProperties: text}
-	case reflect.TypeFor[postrender.Globs](), reflect.TypeFor[postrender.Values]():
+	case reflect.TypeFor[postrender.Globs](), reflect.TypeFor[postrender.Values](),
+		reflect.TypeFor[postrender.Files](), reflect.TypeFor[postrender.Paths]():
 		return &jsonschema.Schema{AnyOf: []*jsonschema.Schema{text, {Type: "array", Items: text}}}
 	case reflect.TypeFor[postrender.YAML]():
 		return anyOf("object", "array", "string")
@@ -43,10 +44,15 @@ func schemaOf(t reflect.Type) *jsonschema.Schema {
 
 func TestSchemaIsCurrent(t *testing.T) {
 	reflector := jsonschema.Reflector{Anonymous: true, ExpandedStruct: true, Mapper: schemaOf}
-	if err := reflector.AddGoComments(reflect.TypeFor[postrender.Rules]().PkgPath(), "."); err != nil {
-		t.Fatal(err)
+	for _, folder := range []string{".", "../internal/match"} {
+		if err := reflector.AddGoComments(reflect.TypeFor[postrender.Rules]().PkgPath(), folder); err != nil {
+			t.Fatal(err)
+		}
 	}
-	want, err := json.MarshalIndent(reflector.Reflect(postrender.Rules{}), "", "  ")
+	schema := reflector.Reflect(postrender.Rules{})
+	list := &jsonschema.Schema{Type: "array", Items: &jsonschema.Schema{Ref: "#/$defs/Match"}}
+	schema.Definitions["Match"] = &jsonschema.Schema{AnyOf: []*jsonschema.Schema{schema.Definitions["Match"], list}}
+	want, err := json.MarshalIndent(schema, "", "  ")
 	if want = append(want, '\n'); err == nil && *update {
 		err = os.WriteFile(schemaFile, want, 0o644)
 	}

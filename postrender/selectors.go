@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/helm-stamp/helm-stamp/internal/match"
 	"github.com/helm-stamp/helm-stamp/internal/yamledit"
 )
 
@@ -11,7 +12,7 @@ import (
 type selector struct {
 	owner      string
 	namespace  string // empty if it may select in any
-	conditions []condition
+	conditions []match.Condition
 }
 
 // relabelling is a change to the labels of a pod template. It holds nothing
@@ -61,19 +62,19 @@ func (o *object) collectSelectors() {
 }
 
 // parseSelector reads a LabelSelector, or the plain map that a Service has.
-func parseSelector(n *yamledit.Node) []condition {
+func parseSelector(n *yamledit.Node) []match.Condition {
 	matchLabels, expressions := yamledit.Get(n, "matchLabels"), yamledit.Get(n, "matchExpressions")
 	if matchLabels == nil && expressions == nil {
 		matchLabels = n
 	}
-	var conditions []condition
+	var conditions []match.Condition
 	for _, e := range yamledit.Entries(matchLabels) {
-		conditions = append(conditions, condition{yamledit.Path{}.Key(e.Name), In, []string{yamledit.Text(e.Value)}})
+		conditions = append(conditions, match.Condition{Path: yamledit.Path{}.Key(e.Name), Operator: In, Values: []string{yamledit.Text(e.Value)}})
 	}
 	for _, e := range yamledit.Items(expressions) {
-		c := condition{path: yamledit.Path{}.Key(yamledit.Text(yamledit.Get(e, "key"))), operator: Operator(yamledit.Text(yamledit.Get(e, "operator")))}
+		c := match.Condition{Path: yamledit.Path{}.Key(yamledit.Text(yamledit.Get(e, "key"))), Operator: Operator(yamledit.Text(yamledit.Get(e, "operator")))}
 		for _, value := range yamledit.Items(yamledit.Get(e, "values")) {
-			c.values = append(c.values, yamledit.Text(value))
+			c.Values = append(c.Values, yamledit.Text(value))
 		}
 		conditions = append(conditions, c)
 	}
@@ -87,7 +88,7 @@ func (r *run) checkSelectors() error {
 	for _, found := range r.found {
 		for i, s := range found.selectors {
 			for _, c := range s.conditions {
-				byLabel[c.path.String()] = append(byLabel[c.path.String()], &found.selectors[i])
+				byLabel[c.Path.String()] = append(byLabel[c.Path.String()], &found.selectors[i])
 			}
 		}
 	}
@@ -106,10 +107,10 @@ func (r *run) checkSelectors() error {
 func (c relabelling) check(label yamledit.Path, selectors []*selector) error {
 	for _, s := range selectors {
 		inReach := s.namespace == "" || c.namespace == "" || s.namespace == c.namespace
-		broken := slices.ContainsFunc(s.conditions, func(cond condition) bool {
-			return slices.Equal(cond.path, label) && !cond.holds(c.after)
+		broken := slices.ContainsFunc(s.conditions, func(cond match.Condition) bool {
+			return slices.Equal(cond.Path, label) && !cond.Holds(c.after)
 		})
-		if inReach && broken && allHold(s.conditions, c.before) {
+		if inReach && broken && match.AllHold(s.conditions, c.before) {
 			return fmt.Errorf("%w would change the label %s, which the selector of %s relies on; use another key, or exclude this object", c.place, label, s.owner)
 		}
 	}

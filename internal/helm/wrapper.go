@@ -11,7 +11,7 @@ type Stamper interface {
 	Run(manifests *bytes.Buffer) (*bytes.Buffer, error)
 	IsEmpty() bool
 	EditsHooks() bool
-	CheckHooks(hooks []byte) error
+	CheckHooks(render func() ([]byte, error)) error
 }
 
 // Wrapper runs one helm command with stamps. It must be closed.
@@ -75,7 +75,7 @@ func (w *Wrapper) Deploy(ctx context.Context, args Args) error {
 		if err != nil {
 			return err
 		}
-		if err := w.stamper.CheckHooks(plain.hooks); err != nil {
+		if err := w.stamper.CheckHooks(func() ([]byte, error) { return plain.hooks, nil }); err != nil {
 			return err
 		}
 	}
@@ -108,7 +108,7 @@ func (w *Wrapper) stampAsDeploy(r render, args Args) ([]byte, error) {
 		return render{manifest: stamped, crds: r.crds}.joined(), err
 	}
 	if w.checksHooks(args) {
-		if err := w.stamper.CheckHooks(r.hooks); err != nil {
+		if err := w.stamper.CheckHooks(func() ([]byte, error) { return r.hooks, nil }); err != nil {
 			return nil, err
 		}
 	}
