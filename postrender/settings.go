@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 
+	"github.com/helm-stamp/helm-stamp/internal/fieldpath"
 	"github.com/helm-stamp/helm-stamp/internal/match"
 	"github.com/helm-stamp/helm-stamp/internal/spelling"
 )
@@ -53,6 +54,11 @@ type Paths []string
 func (p Paths) Validate() error {
 	if len(p) == 0 {
 		return errors.New("paths must name at least one field")
+	}
+	for _, path := range p {
+		if _, err := fieldpath.Parse(path); err != nil {
+			return err
+		}
 	}
 	return nil
 }
