@@ -4,12 +4,12 @@ import (
 	"slices"
 
 	"github.com/aymanbagabas/go-udiff/lcs"
-	"go.yaml.in/yaml/v3"
 )
 
 // Assign returns a node equal to want that keeps every part of old which is
 // right already. Rewriting with it touches only the values that differ.
 func Assign(old, want *Node) *Node {
+	want = Resolve(want)
 	switch {
 	case old == nil:
 		return want
@@ -30,34 +30,39 @@ func Assign(old, want *Node) *Node {
 // assignMap keeps the order of old. A new key follows the key that it follows in want.
 func assignMap(old, want *Node) *Node {
 	oldEntries := Entries(old)
-	if content := Resolve(old).Content; len(content) != 2*len(oldEntries) || slices.ContainsFunc(content, isMerge) {
+	written := Resolve(old).Content
+	if len(written) != 2*len(oldEntries) || slices.ContainsFunc(written, isMerge) {
 		return assignKeys(old, want)
 	}
-	known := make(map[string]bool, len(oldEntries))
+	entries, followers := newEntries(old, want)
+	wanted := ByName(want)
 	for _, e := range oldEntries {
-		known[e.Name] = true
+		if value := wanted[e.Name]; value != nil {
+			e.Value = Assign(e.Value, value)
+			entries = append(entries, e)
+			entries = append(entries, followers[e.Name]...)
+		}
 	}
-	values := map[string]*Node{}
-	followers := map[string][]Entry{}
-	var entries []Entry
+	return WithEntries(old, entries)
+}
+
+// newEntries returns the entries that only want has: those that come first,
+// and the others by the key of old that they follow.
+func newEntries(old, want *Node) (first []Entry, followers map[string][]Entry) {
+	known := ByName(old)
+	followers = map[string][]Entry{}
 	var previous *string
 	for _, e := range Entries(want) {
 		switch {
-		case known[e.Name]:
-			values[e.Name], previous = e.Value, &e.Name
+		case known[e.Name] != nil:
+			previous = &e.Name
 		case previous == nil:
-			entries = append(entries, e)
+			first = append(first, e)
 		default:
 			followers[*previous] = append(followers[*previous], e)
 		}
 	}
-	for _, e := range oldEntries {
-		if value, kept := values[e.Name]; kept {
-			e.Value = Assign(e.Value, value)
-			entries = append(append(entries, e), followers[e.Name]...)
-		}
-	}
-	return WithEntries(old, entries)
+	return first, followers
 }
 
 // assignKeys puts new keys last, and leaves merge keys and overridden keys in the text.
@@ -93,7 +98,8 @@ func valueOf(n *Node) string { return string(JSON(n)) }
 
 func nameOf(n *Node) string { return Text(Get(n, "name")) }
 
-// pair calls emit for each item of to, with its partner in from or nil.
+// pair calls emit for each item of to, with its partner in from or nil. Items
+// that no identity matches pair up in order.
 func pair(from, to []*Node, identities []func(*Node) string, emit func(old, want *Node)) {
 	if len(identities) == 0 || len(from) == 0 {
 		for i, want := range to {
@@ -105,17 +111,14 @@ func pair(from, to []*Node, identities []func(*Node) string, emit func(old, want
 		}
 		return
 	}
-	var i, j int
-	for _, d := range lcs.DiffLines(identify(from, identities[0]), identify(to, identities[0])) {
-		for ; i < d.Start; i, j = i+1, j+1 {
-			emit(from[i], to[j])
-		}
-		pair(from[d.Start:d.End], to[d.ReplStart:d.ReplEnd], identities[1:], emit)
-		i, j = d.End, d.ReplEnd
+	identity, weaker := identities[0], identities[1:]
+	var fromDone, toDone int
+	for _, d := range lcs.DiffLines(identify(from, identity), identify(to, identity)) {
+		pair(from[fromDone:d.Start], to[toDone:d.ReplStart], nil, emit)
+		pair(from[d.Start:d.End], to[d.ReplStart:d.ReplEnd], weaker, emit)
+		fromDone, toDone = d.End, d.ReplEnd
 	}
-	for ; j < len(to); i, j = i+1, j+1 {
-		emit(from[i], to[j])
-	}
+	pair(from[fromDone:], to[toDone:], nil, emit)
 }
 
 func identify(items []*Node, identity func(*Node) string) []string {
@@ -124,17 +127,4 @@ func identify(items []*Node, identity func(*Node) string) []string {
 		ids[i] = identity(item)
 	}
 	return ids
-}
-
-// Unplaced returns n as a new list item. It hides the position that n has
-// elsewhere, by which [Doc.Rewrite] would take it for an old one.
-func Unplaced(n *Node) *Node {
-	out := *Resolve(n)
-	out.Line, out.Column = 0, 0
-	return &out
-}
-
-// Inserted returns list with item added at index i.
-func Inserted(list *Node, i int, item *Node) *Node {
-	return withContent(list, yaml.SequenceNode, slices.Insert(slices.Clone(Items(list)), i, Unplaced(item)))
 }

@@ -3,8 +3,6 @@ package yamledit
 import (
 	"bytes"
 	"unicode"
-
-	"go.yaml.in/yaml/v3"
 )
 
 // To Kubernetes a lone "!" makes a scalar a string. The parser drops it without a trace.
@@ -16,21 +14,44 @@ func mayHaveBareTag(text []byte) bool {
 		if skip < 0 {
 			return false
 		}
-		if i += skip; !unicode.IsLetter(rune(s.at(i-1))) && (s.at(i+1) == 0 || s.at(i+1) == '<' || s.blankAt(i+1) > 0) {
+		i += skip
+		endsWord := s.at(i-1) < unicode.MaxASCII && unicode.IsLetter(rune(s.at(i-1)))
+		standsAlone := s.at(i+1) == 0 || s.at(i+1) == '<' || s.blankAt(i+1) > 0
+		if standsAlone && !endsWord {
 			return true
 		}
 	}
 }
 
-func (s *source) markBareTags(n *Node) {
-	start, _ := s.content(n)
-	isOwn := len(n.Content) == 0 || start < s.start(n.Content[0]) // and not the first key's
-	if n.Style&yaml.TaggedStyle == 0 && n.Kind != yaml.AliasNode && s.at(start) == '!' && isOwn {
-		if n.Style |= yaml.TaggedStyle; n.Kind == yaml.ScalarNode && !isMerge(n) {
+func (s *source) markBareTags(root *Node) {
+	owners := map[int]*Node{}
+	s.findTags(root, owners)
+	for _, n := range owners {
+		if n.Style&tagged != 0 {
+			continue
+		}
+		n.Style |= tagged
+		switch {
+		case n.Kind != scalarNode:
+		case n.Value == "<<": // quoted or not
+			n.Tag = "!!merge"
+		default:
 			n.Tag = "!!str"
 		}
 	}
+}
+
+// findTags records the node that each "!" belongs to. Of the nodes that seem
+// to start at one, such as a map and its first key, that is the last.
+func (s *source) findTags(n *Node, owners map[int]*Node) {
+	start := s.start(n)
+	if n.Anchor != "" && s.at(start) == '&' {
+		start = s.nextToken(start + len("&") + len(n.Anchor))
+	}
+	if s.at(start) == '!' {
+		owners[start] = n
+	}
 	for _, child := range n.Content {
-		s.markBareTags(child)
+		s.findTags(child, owners)
 	}
 }

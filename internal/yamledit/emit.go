@@ -2,9 +2,7 @@ package yamledit
 
 import (
 	"fmt"
-	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -18,19 +16,19 @@ type emitter struct {
 	step     int  // indentation per level
 	cautious bool // the first try did not read back, so write no | scalars
 	json     bool // quote every string, so that JSON stays JSON
-	// doubtful is set once the result depends on the text around it.
-	doubtful bool
 }
+
+func newEmitter() emitter { return emitter{newline: "\n", step: 2} }
 
 // Encode returns n as a document in block style, without comments or anchors.
 func Encode(n *Node) []byte {
-	e := emitter{newline: "\n", step: 2}
+	e := newEmitter()
 	e.document(n)
 	return e.out
 }
 
 func (e *emitter) document(n *Node) {
-	if isOpen(n) {
+	if hasEntries(n) {
 		e.entries(Resolve(n), 0, true)
 	} else {
 		e.flow(n)
@@ -46,40 +44,29 @@ func (e *emitter) indent(column int) {
 	}
 }
 
-// isOpen reports whether n is a collection that is written over several lines.
-func isOpen(n *Node) bool { return len(Resolve(n).Content) > 0 }
-
-// stride is the number of nodes in each entry of a collection.
-func stride(n *Node) int {
-	if n.Kind == yaml.MappingNode {
-		return 2
-	}
-	return 1
-}
-
 // entries writes the lines of a collection. With begun, the first is already indented.
 func (e *emitter) entries(n *Node, column int, begun bool) {
-	for entry := range slices.Chunk(n.Content, stride(n)) {
+	for next := range entriesOf(n) {
 		if !begun {
 			e.indent(column)
 		}
 		begun = false
-		e.entry(entry, column)
+		e.entry(next, column)
 	}
 }
 
 // entry writes a key and its value, or a list item, and ends the line.
-func (e *emitter) entry(entry []*Node, column int) {
-	value := Resolve(entry[len(entry)-1])
-	if len(entry) == 1 {
+func (e *emitter) entry(next entry, column int) {
+	value := Resolve(next.value())
+	switch {
+	case next.key() != nil:
+		e.key(next.key(), false)
+	case hasEntries(value):
+		e.write("- ")
+		e.entries(value, column+len("- "), true)
+		return
+	default:
 		e.write("-")
-		if isOpen(value) {
-			e.write(" ")
-			e.entries(value, column+2, true)
-			return
-		}
-	} else {
-		e.key(entry[0], false)
 	}
 	e.head(value, 0)
 	e.write(e.newline)
@@ -87,17 +74,14 @@ func (e *emitter) entry(entry []*Node, column int) {
 }
 
 func (e *emitter) key(key *Node, flow bool) {
-	start := len(e.out)
 	switch {
 	case isMerge(key):
 		e.write("<<")
-	case flow || isOpen(key):
+	case flow || hasEntries(key):
 		e.flow(key)
 	default:
 		e.inline(Resolve(key), 0)
 	}
-	const longestSimpleKey = 1000
-	e.doubtful = e.doubtful || len(e.out)-start > longestSimpleKey
 	e.write(":")
 }
 
@@ -105,9 +89,8 @@ func (e *emitter) key(key *Node, flow bool) {
 // the value that n replaces.
 func (e *emitter) head(n *Node, like yaml.Style) {
 	switch {
-	case isOpen(n):
+	case hasEntries(n):
 	case e.isLiteral(n, like):
-		e.doubtful = true
 		e.write(" |")
 		if strings.IndexByte(" \t\n", n.Value[0]) >= 0 {
 			e.out = fmt.Append(e.out, e.step)
@@ -124,7 +107,7 @@ func (e *emitter) head(n *Node, like yaml.Style) {
 // body writes the lines below the head of a value whose parent is at column.
 func (e *emitter) body(n *Node, like yaml.Style, column int) {
 	switch {
-	case isOpen(n):
+	case hasEntries(n):
 		e.entries(n, column+e.step, false)
 	case e.isLiteral(n, like):
 		for line := range strings.SplitSeq(strings.TrimSuffix(n.Value, "\n"), "\n") {
@@ -138,7 +121,7 @@ func (e *emitter) body(n *Node, like yaml.Style, column int) {
 }
 
 func styleOf(n *Node, like yaml.Style) yaml.Style {
-	if n.Style == yaml.TaggedStyle {
+	if n.Style == inheritsStyle {
 		return like
 	}
 	return n.Style
@@ -146,9 +129,13 @@ func styleOf(n *Node, like yaml.Style) yaml.Style {
 
 // isLiteral rules out |+, which would swallow the blank lines that follow it.
 func (e *emitter) isLiteral(n *Node, like yaml.Style) bool {
-	return !e.cautious && styleOf(n, like)&blockStyles != 0 && n.Tag == "!!str" &&
-		strings.TrimSpace(n.Value) != "" && !strings.HasSuffix(n.Value, "\n\n") &&
-		!strings.ContainsFunc(n.Value, func(r rune) bool { return r != '\n' && r != '\t' && needsEscape(r) })
+	if e.cautious || styleOf(n, like)&blockStyles == 0 || n.Tag != "!!str" {
+		return false
+	}
+	if strings.TrimSpace(n.Value) == "" || strings.HasSuffix(n.Value, "\n\n") {
+		return false
+	}
+	return !strings.ContainsFunc(n.Value, func(r rune) bool { return r != '\n' && r != '\t' && needsEscape(r) })
 }
 
 // inline writes a scalar or an empty collection outside flow style.
@@ -157,9 +144,9 @@ func (e *emitter) inline(n *Node, like yaml.Style) {
 	switch {
 	case TypeOf(n) != String || hasOwnTag(n):
 		e.flow(n)
-	case style&yaml.SingleQuotedStyle != 0 && !strings.ContainsFunc(n.Value, needsEscape):
+	case style&singleQuoted != 0 && !strings.ContainsFunc(n.Value, needsEscape):
 		e.write("'" + strings.ReplaceAll(n.Value, "'", "''") + "'")
-	case style&yaml.DoubleQuotedStyle == 0 && canBePlain(n.Value):
+	case style&doubleQuoted == 0 && canBePlain(n.Value):
 		e.write(n.Value)
 	default:
 		e.out = appendQuoted(e.out, n.Value)
@@ -170,16 +157,10 @@ func (e *emitter) inline(n *Node, like yaml.Style) {
 func (e *emitter) flow(n *Node) {
 	n = Resolve(n)
 	switch t := TypeOf(n); {
-	case t == Map || t == List:
-		brackets := map[Type]string{Map: "{}", List: "[]"}[t]
-		e.write(brackets[:1])
-		for i := 0; i < len(n.Content); i += stride(n) {
-			if i > 0 {
-				e.write(", ")
-			}
-			e.flowEntry(n.Content[i : i+stride(n)])
-		}
-		e.write(brackets[1:])
+	case t == Map:
+		e.flowEntries("{", n, "}")
+	case t == List:
+		e.flowEntries("[", n, "]")
 	case t == Null:
 		e.write("null")
 	case t != String && n.Style == 0:
@@ -187,59 +168,33 @@ func (e *emitter) flow(n *Node) {
 	case t != String:
 		e.write(Text(n))
 	case hasOwnTag(n):
-		e.out = appendQuoted(append(e.out, n.Tag+" "...), n.Value)
-	case !e.json && n.Style&quotedStyles == 0 && canBePlain(n.Value) && !strings.ContainsAny(n.Value, ",[]{}:?"):
+		e.write(n.Tag + " ")
+		e.out = appendQuoted(e.out, n.Value)
+	case !e.json && n.Style&quotedStyles == 0 && canBePlainInFlow(n.Value):
 		e.write(n.Value)
 	default:
 		e.out = appendQuoted(e.out, n.Value)
 	}
 }
 
-func (e *emitter) flowEntry(entry []*Node) {
-	if len(entry) == 2 {
-		e.key(entry[0], true)
+func (e *emitter) flowEntries(opening string, n *Node, closing string) {
+	e.write(opening)
+	separator := ""
+	for next := range entriesOf(n) {
+		e.write(separator)
+		e.flowEntry(next)
+		separator = ", "
+	}
+	e.write(closing)
+}
+
+func (e *emitter) flowEntry(next entry) {
+	if next.key() != nil {
+		e.key(next.key(), true)
 		e.write(" ")
 	}
-	e.flow(entry[len(entry)-1])
+	e.flow(next.value())
 }
 
 // hasOwnTag reports whether a string's tag changes its value.
 func hasOwnTag(n *Node) bool { return n.Tag == "!!binary" }
-
-// canBePlain reports whether every YAML reader takes s, unquoted, for the string s.
-func canBePlain(s string) bool {
-	if s == "" || TypeOf(NewPlain(s)) != String || NewPlain(s).ShortTag() != "!!str" {
-		return false
-	}
-	isFlag := len(s) > 1 && s[0] == '-' && s[1] != ' ' && !strings.HasPrefix(s, "---")
-	if !isFlag && strings.IndexByte(" -?:,[]{}#&*!|>'\"%@`=<.", s[0]) >= 0 {
-		return false
-	}
-	isBase60 := strings.Contains(s, ":") && strings.Trim(s, "0123456789:._+-") == ""
-	return !isBase60 && !strings.HasSuffix(s, ":") && !strings.HasSuffix(s, " ") &&
-		!strings.Contains(s, ": ") && !strings.Contains(s, " #") && !strings.ContainsFunc(s, needsEscape)
-}
-
-func needsEscape(r rune) bool {
-	return r < ' ' || r >= 0x7f && r <= 0x9f || r == 0x2028 || r == 0x2029 || r == 0xfeff || r == 0xfffe || r == 0xffff
-}
-
-// appendQuoted uses only the escapes that YAML and JSON share.
-func appendQuoted(out []byte, s string) []byte {
-	out = append(out, '"')
-	for _, r := range s {
-		switch {
-		case r == '"' || r == '\\':
-			out = append(out, '\\', byte(r))
-		case r == '\n':
-			out = append(out, `\n`...)
-		case r == '\t':
-			out = append(out, `\t`...)
-		case needsEscape(r):
-			out = fmt.Appendf(out, `\u%04X`, r)
-		default:
-			out = utf8.AppendRune(out, r)
-		}
-	}
-	return append(out, '"')
-}

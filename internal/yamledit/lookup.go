@@ -25,7 +25,7 @@ func (p Path) readings(n *Node) []reading {
 	key := p[0].text
 	for used := 1; ; used++ {
 		if child := Get(n, key); child != nil {
-			found = append(found, reading{key, child, used})
+			found = append(found, reading{key: key, child: child, used: used})
 		}
 		if used == len(p) || p[0].kind != bare || p[used].kind != bare {
 			return found
@@ -50,6 +50,7 @@ func (p Path) Lookup(n *Node) *Node {
 // Set returns root with value at p. It creates missing maps, but no list item.
 func (p Path) Set(root, value *Node) (*Node, error) { return p.set(0, root, value) }
 
+// set is [Path.Set] at n, which the first done segments lead to.
 func (p Path) set(done int, n, value *Node) (*Node, error) {
 	rest := p[done:]
 	if len(rest) == 0 {
@@ -64,13 +65,7 @@ func (p Path) set(done int, n, value *Node) (*Node, error) {
 	case t == List && isIndex && i >= len(Items(n)):
 		return nil, Errorf(n, "%s is a list of %d, so it has no item %d", parent, len(Items(n)), i)
 	case t == List && isIndex:
-		item, err := p.set(done+1, Items(n)[i], value)
-		if err != nil {
-			return nil, err
-		}
-		items := slices.Clone(Items(n))
-		items[i] = InPlaceOf(items[i], item)
-		return WithItems(n, items), nil
+		return p.setItem(done, n, i, value)
 	case isIndex && t == Null:
 		return nil, Errorf(n, "%s is missing, so it has no item %d", parent, i)
 	case rest[0].kind == index:
@@ -78,7 +73,21 @@ func (p Path) set(done int, n, value *Node) (*Node, error) {
 	case t != Map && t != Null:
 		return nil, Errorf(n, "%s is %s; it must be a map", parent, t)
 	}
-	r, ok := rest.choose(n)
+	return p.setKey(done, n, value)
+}
+
+func (p Path) setItem(done int, list *Node, i int, value *Node) (*Node, error) {
+	items := slices.Clone(Items(list))
+	item, err := p.set(done+1, items[i], value)
+	if err != nil {
+		return nil, err
+	}
+	items[i] = InPlaceOf(items[i], item)
+	return WithItems(list, items), nil
+}
+
+func (p Path) setKey(done int, n, value *Node) (*Node, error) {
+	r, ok := p[done:].choose(n)
 	if !ok {
 		return nil, Errorf(n, `cannot tell which dots of %s are inside a key; spell the key out, as in labels["a.b/c"]`, p)
 	}
@@ -95,7 +104,12 @@ func (p Path) set(done int, n, value *Node) (*Node, error) {
 // choose picks the key of m to write under. It reports false rather than guess.
 func (p Path) choose(m *Node) (reading, bool) {
 	readings := p.readings(m)
-	complete := slices.DeleteFunc(slices.Clone(readings), func(r reading) bool { return p[r.used:].Lookup(r.child) == nil })
+	var complete []reading
+	for _, r := range readings {
+		if p[r.used:].Lookup(r.child) != nil {
+			complete = append(complete, r)
+		}
+	}
 	if len(complete) > 0 {
 		return complete[0], len(complete) == 1
 	}

@@ -1,10 +1,6 @@
 package yamledit
 
-import (
-	"slices"
-
-	"go.yaml.in/yaml/v3"
-)
+import "slices"
 
 // MapEditor reads and changes many keys of one map, each in constant time,
 // where [Get], [With] and [Without] would search or copy the map for each.
@@ -12,9 +8,14 @@ type MapEditor struct {
 	original *Node
 	content  []*Node
 	current  map[string]placedEntry
-	// removedBefore says, for each removed key, how much of content it is removed from.
-	removedBefore map[string]int
-	changed       bool
+	removed  map[string]removal
+	changed  bool
+}
+
+// removal is a key that is taken out of the content before an index.
+type removal struct {
+	key    *Node
+	before int
 }
 
 // placedEntry is an entry and the index of its value in the map's content.
@@ -36,10 +37,10 @@ func EditMap(m *Node) *MapEditor {
 	for i := 0; i < len(e.content); i += 2 {
 		key, value := e.content[i], e.content[i+1]
 		if !isMerge(key) {
-			e.current[Text(key)] = placedEntry{key: key, value: value, index: i + 1}
+			e.current[KeyName(key)] = placedEntry{key: key, value: value, index: i + 1}
 			continue
 		}
-		for _, merged := range Entries(&Node{Kind: yaml.MappingNode, Content: e.content[i : i+2]}) {
+		for _, merged := range Entries(newMap(e.content[i : i+2])) {
 			e.current[merged.Name] = placedEntry{key: merged.Key, value: merged.Value, index: inherited}
 		}
 	}
@@ -56,10 +57,12 @@ func (e *MapEditor) Set(key string, value *Node) {
 		return
 	}
 	switch {
+	case exists && entry.index == inherited:
+		entry = e.add(Unplaced(entry.key)) // "80" would not override an inherited 80
+	case !exists && e.removed[key].key != nil:
+		entry = e.add(Unplaced(e.removed[key].key))
 	case !exists:
 		entry = e.add(NewString(key))
-	case entry.index == inherited:
-		entry = e.add(Unplaced(entry.key)) // "80" would not override an inherited 80
 	}
 	entry.value = value
 	e.content[entry.index] = value
@@ -81,13 +84,14 @@ func (e *MapEditor) SetString(key, s string) {
 
 // Remove takes key out of the map.
 func (e *MapEditor) Remove(key string) {
-	if _, exists := e.current[key]; !exists {
+	entry, exists := e.current[key]
+	if !exists {
 		return
 	}
-	if e.removedBefore == nil {
-		e.removedBefore = map[string]int{}
+	if e.removed == nil {
+		e.removed = map[string]removal{}
 	}
-	e.removedBefore[key] = len(e.content)
+	e.removed[key] = removal{key: entry.key, before: len(e.content)}
 	delete(e.current, key)
 	e.changed = true
 }
@@ -100,12 +104,12 @@ func (e *MapEditor) Node() *Node {
 	content := make([]*Node, 0, len(e.content))
 	for i := 0; i < len(e.content); i += 2 {
 		key := e.content[i]
-		if len(e.removedBefore) == 0 || isMerge(key) || i >= e.removedBefore[Text(key)] {
+		if len(e.removed) == 0 || isMerge(key) || i >= e.removed[KeyName(key)].before {
 			content = append(content, key, e.content[i+1])
 		}
 	}
-	edited := withContent(e.original, yaml.MappingNode, content)
-	if len(e.removedBefore) == 0 || !slices.ContainsFunc(content, isMerge) {
+	edited := withContent(e.original, mapNode, content)
+	if len(e.removed) == 0 || !slices.ContainsFunc(content, isMerge) {
 		return edited
 	}
 	return e.withoutInherited(edited)

@@ -1,14 +1,10 @@
 package yamledit
 
-import (
-	"slices"
-
-	"go.yaml.in/yaml/v3"
-)
+import "slices"
 
 // Resolve returns the node that an alias stands for, or n itself.
 func Resolve(n *Node) *Node {
-	if n != nil && n.Kind == yaml.AliasNode {
+	if n != nil && n.Kind == aliasNode {
 		return n.Alias
 	}
 	return n
@@ -24,13 +20,14 @@ func Get(n *Node, keys ...string) *Node {
 
 // find returns the value of key and its index in m.Content. The value is nil
 // if the key is missing.
-func find(m *Node, key string) (*Node, int) {
-	if m = Resolve(m); m == nil || m.Kind != yaml.MappingNode {
+func find(m *Node, key string) (value *Node, index int) {
+	m = Resolve(m)
+	if m == nil || m.Kind != mapNode {
 		return nil, 0
 	}
 	for i := len(m.Content) - 1; i > 0; i -= 2 {
 		if !isMerge(m.Content[i-1]) {
-			if Text(m.Content[i-1]) == key {
+			if KeyName(m.Content[i-1]) == key {
 				return m.Content[i], i
 			}
 			continue
@@ -67,30 +64,30 @@ func Entries(m *Node) []Entry {
 		return nil
 	}
 	size := len(Resolve(m).Content) / 2
-	entries := make([]Entry, 0, size)
-	seen := make(map[string]struct{}, size)
-	var collect func(m *Node)
-	collect = func(m *Node) {
-		if TypeOf(m) != Map {
-			return
+	entries := appendStrongestFirst(make([]Entry, 0, size), make(map[string]bool, size), m)
+	slices.Reverse(entries)
+	return entries
+}
+
+// appendStrongestFirst adds those entries of m whose names have not been seen.
+func appendStrongestFirst(entries []Entry, seen map[string]bool, m *Node) []Entry {
+	if TypeOf(m) != Map {
+		return entries
+	}
+	content := Resolve(m).Content
+	for i := len(content) - 2; i >= 0; i -= 2 {
+		key, value := content[i], content[i+1]
+		if isMerge(key) {
+			for _, merged := range mergedMaps(value) {
+				entries = appendStrongestFirst(entries, seen, merged)
+			}
+			continue
 		}
-		content := Resolve(m).Content
-		for i := len(content) - 2; i >= 0; i -= 2 {
-			if isMerge(content[i]) {
-				for _, merged := range mergedMaps(content[i+1]) {
-					collect(merged)
-				}
-				continue
-			}
-			name := Text(content[i])
-			if _, overridden := seen[name]; !overridden {
-				seen[name] = struct{}{}
-				entries = append(entries, Entry{name, content[i], content[i+1]})
-			}
+		if name := KeyName(key); !seen[name] {
+			seen[name] = true
+			entries = append(entries, Entry{Name: name, Key: key, Value: value})
 		}
 	}
-	collect(m)
-	slices.Reverse(entries)
 	return entries
 }
 
@@ -111,143 +108,4 @@ func Items(list *Node) []*Node {
 		return nil
 	}
 	return Resolve(list).Content
-}
-
-// With returns m with key set to value. Anything but a map counts as an empty one.
-func With(m *Node, key string, value *Node) *Node {
-	old, index := find(m, key)
-	if old != nil && Resolve(old) == Resolve(value) {
-		return m
-	}
-	var content []*Node
-	if TypeOf(m) == Map {
-		content = slices.Clip(Resolve(m).Content) // so that append copies
-	}
-	switch {
-	case old == nil:
-		content = append(content, NewString(key), value)
-	case index == inherited:
-		e := EditMap(m)
-		e.Set(key, value)
-		return e.Node()
-	default:
-		content = slices.Clone(content)
-		content[index] = value
-	}
-	return withContent(m, yaml.MappingNode, content)
-}
-
-// WithString returns m with key set to the string s, and m itself if it is already.
-func WithString(m *Node, key, s string) *Node {
-	if isString(Get(m, key), s) {
-		return m
-	}
-	return With(m, key, NewString(s))
-}
-
-func isString(n *Node, s string) bool { return TypeOf(n) == String && Text(n) == s }
-
-// MapValues returns m with each value replaced by what edit returns for it.
-func MapValues(m *Node, edit func(value *Node) *Node) *Node {
-	if TypeOf(m) != Map {
-		return m
-	}
-	content := slices.Clone(Resolve(m).Content)
-	for i := 1; i < len(content); i += 2 {
-		if !isMerge(content[i-1]) {
-			content[i] = edit(content[i])
-		}
-	}
-	m = withContent(m, yaml.MappingNode, content)
-	if !slices.ContainsFunc(content, isMerge) {
-		return m
-	}
-	e := EditMap(m)
-	for _, entry := range Entries(m) {
-		if e.current[entry.Name].index == inherited {
-			e.Set(entry.Name, edit(entry.Value))
-		}
-	}
-	return e.Node()
-}
-
-// WithPath is [With] for a key below other keys, which it creates if need be.
-// With no keys it returns value.
-func WithPath(m *Node, keys []string, value *Node) *Node {
-	if len(keys) == 0 {
-		return value
-	}
-	return With(m, keys[0], WithPath(Get(m, keys[0]), keys[1:], value))
-}
-
-// Without returns m without key.
-func Without(m *Node, key string) *Node {
-	if Get(m, key) == nil {
-		return m
-	}
-	return WithoutKeys(m, key)
-}
-
-// WithEntries returns m holding just entries. An entry needs no Key.
-func WithEntries(m *Node, entries []Entry) *Node {
-	content := make([]*Node, 0, 2*len(entries))
-	for _, e := range entries {
-		if e.Key == nil {
-			e.Key = NewString(e.Name)
-		}
-		content = append(content, e.Key, e.Value)
-	}
-	return withContent(m, yaml.MappingNode, content)
-}
-
-// WithItems returns list holding just items. Pass an item that replaces
-// another through [InPlaceOf].
-func WithItems(list *Node, items []*Node) *Node {
-	return withContent(list, yaml.SequenceNode, items)
-}
-
-// MapItems returns list with each item replaced by what edit returns for it.
-// An item for which edit returns nil is dropped.
-func MapItems(list *Node, edit func(i int, item *Node) (*Node, error)) (*Node, error) {
-	if TypeOf(list) != List {
-		return list, nil
-	}
-	items := make([]*Node, 0, len(Items(list)))
-	for i, old := range Items(list) {
-		item, err := edit(i, old)
-		if err != nil {
-			return nil, err
-		}
-		if item != nil {
-			items = append(items, InPlaceOf(old, item))
-		}
-	}
-	return WithItems(list, items), nil
-}
-
-// InPlaceOf returns n as the successor of the list item old, so that
-// [Doc.Rewrite] edits the text of old and keeps its comments.
-func InPlaceOf(old, n *Node) *Node {
-	if Resolve(old) == Resolve(n) {
-		return old
-	}
-	placed := *n
-	placed.Line, placed.Column = old.Line, old.Column
-	return &placed
-}
-
-func withContent(n *Node, kind yaml.Kind, content []*Node) *Node {
-	old := Resolve(n)
-	if old == nil || old.Kind != kind {
-		return &Node{Kind: kind, Content: content}
-	}
-	if slices.Equal(old.Content, content) {
-		return n
-	}
-	out := *old
-	out.Content = content
-	if len(old.Content) == 0 {
-		out.Style = 0 // {} is no wish for flow style
-	}
-	return &out
 }

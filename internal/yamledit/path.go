@@ -3,6 +3,7 @@ package yamledit
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -37,38 +38,43 @@ func ParsePath(s string) (Path, error) {
 
 // CutPath reads a path up to the end of s or an "=", and returns the rest.
 func CutPath(s string) (path Path, rest string, err error) {
-	rest = strings.TrimPrefix(s, ".")
-	for {
-		var next segment
-		if strings.HasPrefix(rest, "[") {
-			next, rest, err = cutBracket(rest)
-		} else {
-			next, rest, err = cutBare(rest)
+	path, rest, err = cutSegments(strings.TrimPrefix(s, "."))
+	if err != nil {
+		name, _, _ := strings.Cut(s, "=") // the value may be secret
+		return nil, "", fmt.Errorf("malformed path %q: %w", name, err)
+	}
+	return path, rest, nil
+}
+
+func cutSegments(s string) (Path, string, error) {
+	var path Path
+	for len(path) < maxSegments {
+		cut := cutBare
+		if strings.HasPrefix(s, "[") {
+			cut = cutBracket
+		}
+		next, rest, err := cut(s)
+		if err != nil {
+			return nil, "", err
 		}
 		path = append(path, next)
-		switch {
-		case err != nil:
-		case len(path) > maxSegments:
-			err = fmt.Errorf("it has more than %d parts", maxSegments)
-		case rest == "" || rest[0] == '=':
+		if rest == "" || rest[0] == '=' {
 			return path, rest, nil
-		case rest[0] == '.':
-			rest = rest[1:]
-		case rest[0] != '[':
-			err = errors.New(`"]" must be followed by "." or "["`)
 		}
-		if err != nil {
-			name, _, _ := strings.Cut(s, "=") // the value may be secret
-			return nil, "", fmt.Errorf("malformed path %q: %w", name, err)
+		if rest[0] != '.' && rest[0] != '[' {
+			return nil, "", errors.New(`"]" must be followed by "." or "["`)
 		}
+		s = strings.TrimPrefix(rest, ".")
 	}
+	return nil, "", fmt.Errorf("it has more than %d parts", maxSegments)
 }
 
 func cutBare(s string) (segment, string, error) {
 	end, kind := 0, bare
 	for ; end < len(s) && strings.IndexByte(".[=", s[end]) < 0; end++ {
 		if strings.HasPrefix(s[end:], `\.`) { // as in helm --set
-			end, kind = end+1, quoted
+			end++
+			kind = quoted
 		}
 	}
 	text := strings.ReplaceAll(s[:end], `\.`, ".")
@@ -78,26 +84,40 @@ func cutBare(s string) (segment, string, error) {
 	if i := strings.IndexAny(text, "]*{}\"'\\ \t\r\n"); i >= 0 || text == "$" {
 		return segment{}, "", fmt.Errorf(`unexpected %q; write a key that holds it as ["key"]`, text[max(i, 0)])
 	}
-	return segment{text, kind}, s[end:], nil
+	return segment{text: text, kind: kind}, s[end:], nil
 }
 
 func cutBracket(s string) (segment, string, error) {
-	s = s[1:]
-	if literal, err := strconv.QuotedPrefix(s); err == nil && s[0] == '"' {
-		key, err := strconv.Unquote(literal)
-		if rest, closed := strings.CutPrefix(s[len(literal):], "]"); closed {
-			return segment{key, quoted}, rest, err
-		}
-	} else if inner, ok := strings.CutPrefix(s, "'"); ok {
-		if key, rest, closed := strings.Cut(inner, "']"); closed {
-			return segment{key, quoted}, rest, nil
-		}
-	} else if digits, rest, closed := strings.Cut(s, "]"); closed {
-		if _, ok := (segment{digits, index}).index(); ok {
-			return segment{digits, index}, rest, nil
-		}
+	inner := s[len("["):]
+	next := segment{kind: quoted}
+	var rest string
+	var ok bool
+	switch {
+	case strings.HasPrefix(inner, `"`):
+		next.text, rest, ok = cutDoubleQuoted(inner)
+	case strings.HasPrefix(inner, "'"):
+		next.text, rest, ok = strings.Cut(inner[1:], "']")
+	default:
+		next.kind = index
+		next.text, rest, ok = strings.Cut(inner, "]")
+		_, isNumber := next.index()
+		ok = ok && isNumber
 	}
-	return segment{}, "", errors.New(`brackets hold an index or a quoted key, as in [0] or ["a.b/c"]`)
+	if !ok {
+		return segment{}, "", errors.New(`brackets hold an index or a quoted key, as in [0] or ["a.b/c"]`)
+	}
+	return next, rest, nil
+}
+
+// cutDoubleQuoted reads a Go string and the bracket after it.
+func cutDoubleQuoted(s string) (key, rest string, ok bool) {
+	literal, err := strconv.QuotedPrefix(s)
+	if err != nil {
+		return "", "", false
+	}
+	key, err = strconv.Unquote(literal)
+	rest, closed := strings.CutPrefix(s[len(literal):], "]")
+	return key, rest, closed && err == nil
 }
 
 func (s segment) index() (int, bool) {
@@ -107,16 +127,16 @@ func (s segment) index() (int, bool) {
 
 // Key returns p followed by one whole key.
 func (p Path) Key(key string) Path {
-	kind := quoted
-	if s, rest, err := cutBare(key); err == nil && rest == "" && s.kind == bare && !strings.ContainsFunc(key, needsEscape) {
-		kind = bare
+	next, rest, err := cutBare(key)
+	if err != nil || rest != "" || next.kind != bare || strings.ContainsFunc(key, needsEscape) {
+		next = segment{text: key, kind: quoted}
 	}
-	return append(p[:len(p):len(p)], segment{key, kind})
+	return append(slices.Clip(p), next)
 }
 
 // Index returns p followed by a list index.
 func (p Path) Index(i int) Path {
-	return append(p[:len(p):len(p)], segment{strconv.Itoa(i), index})
+	return append(slices.Clip(p), segment{text: strconv.Itoa(i), kind: index})
 }
 
 func (p Path) String() string {

@@ -2,11 +2,13 @@ package yamledit_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
 	"reflect"
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	yamlv3 "go.yaml.in/yaml/v3"
 	"sigs.k8s.io/yaml"
@@ -63,19 +65,33 @@ func mutate(g *yamltest.Layouts, n *yamledit.Node, value any) (*yamledit.Node, a
 	return yamledit.NewString(text), text
 }
 
-// checkEdits reports false if the text is not a map that both parsers read alike.
-func checkEdits(t *testing.T, text string, seed uint64, mustSplice bool) bool {
+// readAlike fails unless we read text as Kubernetes does. It reports false for
+// text that gives Kubernetes no map, or no certain one.
+func readAlike(t *testing.T, text []byte) (doc *yamledit.Doc, value any, ok bool) {
 	t.Helper()
-	doc, err := yamledit.Parse([]byte(text))
-	want, readErr := read([]byte(text))
-	if err != nil || readErr != nil || yamledit.TypeOf(doc.Root) != yamledit.Map || yamltest.HasClashingKeys([]byte(text)) {
-		return false
+	value, err := read(text)
+	if _, isMap := value.(map[string]any); err != nil || !isMap || !yamltest.IsOneClearDocument(text) {
+		return nil, nil, false
+	}
+	doc, err = yamledit.Parse(text)
+	if err != nil && strings.Contains(err.Error(), "limit") {
+		return nil, nil, false
+	}
+	if err != nil {
+		t.Fatalf("%v, but Kubernetes reads %v from %q", err, value, text)
 	}
 	var ours any
-	if err := json.Unmarshal(yamledit.JSON(doc.Root), &ours); err != nil || !reflect.DeepEqual(ours, want) {
-		if mustSplice {
-			t.Fatalf("seed %d: read %v, but Kubernetes reads %v from:\n%s", seed, ours, want, text)
-		}
+	if err := json.Unmarshal(yamledit.JSON(doc.Root), &ours); err != nil || !reflect.DeepEqual(ours, value) {
+		t.Fatalf("read %s, but Kubernetes reads %#v from %q", yamledit.JSON(doc.Root), value, text)
+	}
+	return doc, value, true
+}
+
+// checkEdits reports whether text was a document to edit.
+func checkEdits(t *testing.T, text string, seed uint64, mustSplice bool) bool {
+	t.Helper()
+	doc, want, ok := readAlike(t, []byte(text))
+	if !ok {
 		return false
 	}
 	g, root := yamltest.NewLayouts(seed), doc.Root
@@ -113,12 +129,39 @@ func FuzzRewrite(f *testing.F) {
 	for seed := range uint64(50) {
 		f.Add(yamltest.NewLayouts(seed).Document(), seed)
 	}
-	f.Fuzz(func(t *testing.T, text string, seed uint64) { checkEdits(t, text, seed, false) })
+	f.Fuzz(func(t *testing.T, text string, seed uint64) {
+		// Parse takes UTF-8 without a byte order mark; manifest.Decode sees to that.
+		if utf8.ValidString(text) && !strings.HasPrefix(text, "\ufeff") {
+			checkEdits(t, text, seed, false)
+		}
+	})
 }
 
 func unmarshal[T any](t *testing.T, text []byte, value *T) {
 	t.Helper()
 	if err := yaml.Unmarshal(text, value); err != nil {
 		t.Fatalf("%v:\n%s", err, text)
+	}
+}
+
+func TestScalarsReadAsKubernetesReadsThem(t *testing.T) {
+	values := append([]string{
+		"1e3", "1e6", "1.0", "-0.0", "0.1234567891", "1e50", "-1e50", "1e400", "017", "018", "0o17", "-0o17", "0b11", "-0b11", "+1", ".5", "1_0.5", "1__0",
+		"9223372036854775808", "18446744073709551616", "-.Inf", "+.INF", ".NaN", "2001-12-14 21:59:43.10", "2001-12-14T21:59:43Z", "Yes", "OFF", "aGk=", "/w==",
+	}, yamltest.Awkward...)
+	checked := 0
+	for _, value := range values {
+		for _, tag := range []string{"", "! ", "!!str ", "!!int ", "!!float ", "!!bool ", "!!null ", "!!binary ", "!!timestamp ", "!!merge ", "!!map ", "!own "} {
+			for _, layout := range []string{"k: %s%s\n", "k: %s'%s'\n", "%s%s: v\n", "%s'%s': v\n", "%s%s: {a: b}\n", "%s'%s': {a: b}\n"} {
+				t.Run("", func(t *testing.T) {
+					if checkEdits(t, fmt.Sprintf(layout, tag, value), 1, true) {
+						checked++
+					}
+				})
+			}
+		}
+	}
+	if checked < 1000 {
+		t.Errorf("only %d documents were valid", checked)
 	}
 }

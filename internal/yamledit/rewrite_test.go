@@ -68,6 +68,9 @@ func TestRewriteChangesLittle(t *testing.T) {
 		{"only a separator", "---\n# why\n", "a", `1`, "---\n# why\na: 1\n"},
 		{"null", "# why\nnull\n", "a", `1`, "# why\na: 1\n"},
 		{"braces and a comment", "{} # why\n", "a", `1`, " # why\na: 1\n"},
+		{"explicit key", "# why\nm:\n  n: x # one\n  ? l\n  z: x # two\n", "m.l.k", `"v"`, "# why\nm:\n  n: x # one\n  l:\n    k: v\n  z: x # two\n"},
+		{"explicit key and value", "m:\n  ? l # one\n  : a: b # two\n", "m.l.k", `"v"`, "m:\n  ? l # one\n  : a: b # two\n    k: v\n"},
+		{"last line of a literal is not ended", "a: 1\n# why\nb: |+\n  x", "c", `2`, "a: 1\nc: 2\n# why\nb: |+\n  x"},
 		{"equal value", "a: 0x10\n", "a", `16`, "a: 0x10\n"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -76,6 +79,19 @@ func TestRewriteChangesLittle(t *testing.T) {
 				t.Error(err, diff)
 			}
 		})
+	}
+}
+
+func TestOnlyTheEntryThatCannotBeSplicedIsWrittenAnew(t *testing.T) {
+	doc := parse(t, "a:\n  k: x # one\nm:\n  ? l\n  z: x # two\nb:\n  k: x # three\n")
+	root := doc.Root
+	for _, keys := range [][]string{{"a", "k"}, {"m", "l", "k"}, {"m", "z"}, {"b", "k"}} {
+		root = yamledit.WithPath(root, keys, yamledit.NewString("v"))
+	}
+	got, err := doc.Rewrite(root)
+	const want = "a:\n  k: v # one\nm:\n  l:\n    k: v\n  z: v # two\nb:\n  k: v # three\n"
+	if diff := cmp.Diff(want, string(got)); err != nil || diff != "" {
+		t.Error(err, diff)
 	}
 }
 
@@ -117,10 +133,25 @@ func TestParseRefuses(t *testing.T) {
 		"a: &a [*a]\n":            "contains it",
 		strings.Repeat("[", 2000) + strings.Repeat("]", 2000): "nested deeper",
 		"a: 1\n---\nb: 2\n": "line 2: a second document",
-		"a: *hunter2\n":     "a value starts with *",
+		"a: 1\n<<: x\n":     "line 2: the merge key << takes a map",
+		"[" + strings.Repeat("a,", yamledit.MaxValues) + "a]": "more than the limit of 1.5 million",
+		"a: *hunter2\n": "a value starts with *",
 	} {
 		if _, err := yamledit.Parse([]byte(text)); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}
+
+func TestCountValuesSkipsText(t *testing.T) {
+	for text, want := range map[string]int{
+		"a:\n  - b: c\n  - d\n":                  6,
+		`{"a":"b,c: d","e":[1,2]}`:               6,
+		"a: |-\n  b: c, d\n\n  - e\nf: 'g, h'\n": 4,
+		"# a: b\n":                               0,
+	} {
+		if got := yamledit.CountValues([]byte(text)); got != want {
+			t.Errorf("%q: got %d, want %d", text, got, want)
 		}
 	}
 }

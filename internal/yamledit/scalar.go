@@ -27,25 +27,17 @@ func (t Type) String() string {
 	return [...]string{"null", "a boolean", "a number", "a string", "a list", "a map"}[t]
 }
 
-var (
-	quotedStyles = yaml.DoubleQuotedStyle | yaml.SingleQuotedStyle
-	blockStyles  = yaml.LiteralStyle | yaml.FoldedStyle
-)
-
 // NewString returns a string that takes the quoting of the value it replaces,
 // and is otherwise quoted only if it must be.
-func NewString(s string) *Node { return NewStyled(s, yaml.TaggedStyle) }
+func NewString(s string) *Node { return NewStyled(s, inheritsStyle) }
 
 // NewStyled returns a string that is written in style where the text allows.
 func NewStyled(s string, style yaml.Style) *Node {
-	return &Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: s, Style: style}
+	return &Node{Kind: scalarNode, Tag: "!!str", Value: s, Style: style}
 }
 
 // NewPlain returns what s means when it is written without quotes.
-func NewPlain(s string) *Node { return &Node{Kind: yaml.ScalarNode, Value: s} }
-
-// IsBlock reports whether n was written as a | or > scalar.
-func IsBlock(n *Node) bool { return Resolve(n).Style&blockStyles != 0 }
+func NewPlain(s string) *Node { return &Node{Kind: scalarNode, Value: s} }
 
 // TypeOf returns the type of n.
 func TypeOf(n *Node) Type {
@@ -53,9 +45,9 @@ func TypeOf(n *Node) Type {
 	switch {
 	case n == nil:
 		return Null
-	case n.Kind == yaml.MappingNode:
+	case n.Kind == mapNode:
 		return Map
-	case n.Kind == yaml.SequenceNode:
+	case n.Kind == listNode:
 		return List
 	}
 	if _, ok := boolean(n.Value); ok && n.Style == 0 {
@@ -97,6 +89,26 @@ func Text(n *Node) string {
 	}
 }
 
+// KeyName is [Text] for a key. Kubernetes spells a fraction there with the precision of a float32.
+func KeyName(key *Node) string {
+	key = Resolve(key)
+	if key.Tag == "!!str" || key.ShortTag() != "!!float" {
+		return Text(key)
+	}
+	f, err := strconv.ParseFloat(Text(key), 64)
+	switch {
+	case err != nil: // .inf or .nan
+		return strings.ToLower(strings.TrimPrefix(key.Value, "+"))
+	case f == 0 && strings.HasPrefix(key.Value, "-") && strings.ContainsAny(key.Value, ".eE"):
+		return "-0"
+	case math.IsInf(float64(float32(f)), 1):
+		return ".inf"
+	case math.IsInf(float64(float32(f)), -1):
+		return "-.inf"
+	}
+	return strconv.FormatFloat(f, 'g', -1, 32)
+}
+
 func boolean(s string) (value, ok bool) {
 	switch s {
 	case "y", "Y", "yes", "Yes", "YES", "true", "True", "TRUE", "on", "On", "ON":
@@ -125,9 +137,4 @@ func number(s string) string {
 		return strconv.FormatFloat(f, 'f', -1, 64)
 	}
 	return strconv.FormatFloat(f, 'e', -1, 64)
-}
-
-// isEmpty reports whether n is a null that takes up no text.
-func isEmpty(n *Node) bool {
-	return n.Kind == yaml.ScalarNode && n.Value == "" && n.Style == 0 && n.Anchor == ""
 }

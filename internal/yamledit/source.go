@@ -4,20 +4,18 @@ import (
 	"bytes"
 	"strings"
 	"unicode/utf8"
-
-	"go.yaml.in/yaml/v3"
 )
 
 // source finds the bytes of a node. The parser says only where one starts.
-// A wrong answer is caught by reading the result back, so every case that is
-// not plainly right sets unsure.
+// A wrong answer is caught by reading the result back.
 type source struct {
-	text   []byte
-	lines  []int // where each line starts, as far as has been needed
-	unsure bool
+	text  []byte
+	lines []int // where each line starts, as far as has been needed
 	// The last position found, so that a long line is not walked again for each edit.
-	last struct{ line, column, offset int }
+	last position
 }
+
+type position struct{ line, column, offset int }
 
 func (s *source) at(i int) byte {
 	if i < 0 || i >= len(s.text) {
@@ -26,15 +24,31 @@ func (s *source) at(i int) byte {
 	return s.text[i]
 }
 
-// breakAt returns the length of the line break at i. YAML 1.1 counts NEL, LS and PS.
+// YAML 1.1 ends a line at these too.
+const (
+	nextLine           = "\u0085"
+	lineSeparator      = "\u2028"
+	paragraphSeparator = "\u2029"
+)
+
+// HasUnicodeBreak reports whether text has a line break other than CR and LF.
+func HasUnicodeBreak(text []byte) bool {
+	return bytes.Contains(text, []byte(nextLine)) ||
+		bytes.Contains(text, []byte(lineSeparator)) ||
+		bytes.Contains(text, []byte(paragraphSeparator))
+}
+
+// breakAt returns the length of the line break at i, or 0.
 func (s *source) breakAt(i int) int {
-	switch c := s.at(i); {
-	case c == '\r' && s.at(i+1) == '\n', c == 0xc2 && s.at(i+1) == 0x85:
-		return 2
-	case c == '\n', c == '\r':
+	switch s.at(i) {
+	case '\n':
 		return 1
-	case c == 0xe2 && s.at(i+1) == 0x80 && s.at(i+2)&^1 == 0xa8:
-		return 3
+	case '\r', nextLine[0], lineSeparator[0]:
+		for _, lineBreak := range [...]string{"\r\n", "\r", nextLine, lineSeparator, paragraphSeparator} {
+			if bytes.HasPrefix(s.text[i:], []byte(lineBreak)) {
+				return len(lineBreak)
+			}
+		}
 	}
 	return 0
 }
@@ -56,15 +70,16 @@ func (s *source) indentation(i int) (spaces int, first bool) {
 	for s.at(i-spaces-1) == ' ' {
 		spaces++
 	}
-	c := s.at(i - spaces - 1)
-	return spaces, c == '\n' || c == '\r' || c == 0
+	return spaces, s.startsLine(i - spaces)
 }
 
 // column is the column of an entry of a block collection, counted from 0.
 func (s *source) column(i int) int {
-	before := s.text[bytes.LastIndexAny(s.text[:i], "\r\n")+1 : i]
-	s.unsure = s.unsure || utf8.RuneCount(before) != len(before)
-	return len(before)
+	return i - bytes.LastIndexAny(s.text[:i], "\r\n") - 1
+}
+
+func (s *source) startsLine(i int) bool {
+	return i == 0 || s.at(i-1) == '\n' || s.at(i-1) == '\r'
 }
 
 // start is the offset of n, or of its anchor or tag.
@@ -75,10 +90,10 @@ func (s *source) start(n *Node) int {
 	for len(s.lines) < n.Line {
 		s.lines = append(s.lines, s.nextLine(s.lines[len(s.lines)-1]))
 	}
-	p := &s.last
-	if p.line != n.Line {
-		p.line, p.column, p.offset = n.Line, 1, s.lines[n.Line-1]
+	if s.last.line != n.Line {
+		s.last = position{line: n.Line, column: 1, offset: s.lines[n.Line-1]}
 	}
+	p := &s.last
 	for ; p.column < n.Column; p.column++ {
 		_, size := utf8.DecodeRune(s.text[p.offset:])
 		p.offset += size
@@ -99,33 +114,48 @@ func (s *source) blankAt(i int) int {
 
 // nextToken skips white space and comments.
 func (s *source) nextToken(i int) int {
-	for {
-		switch size := s.blankAt(i); {
-		case size > 0:
-			i += size
-		case s.at(i) == '#':
-			i = s.lineEnd(i)
-		default:
-			return i
-		}
+	i = s.skipBlanks(i)
+	for s.at(i) == '#' {
+		i = s.skipBlanks(s.lineEnd(i))
 	}
+	return i
+}
+
+func (s *source) skipBlanks(i int) int {
+	for s.blankAt(i) > 0 {
+		i += s.blankAt(i)
+	}
+	return i
 }
 
 // content returns where n starts after its anchor and tag, and where those end.
 func (s *source) content(n *Node) (start, propertiesEnd int) {
 	start = s.start(n)
 	propertiesEnd = start
-	for _, has := range [...]bool{n.Anchor != "", n.Style&yaml.TaggedStyle != 0} {
+	for _, has := range [...]bool{n.Anchor != "", n.Style&tagged != 0} {
 		if !has {
 			continue
 		}
-		s.unsure = true
 		for start < len(s.text) && s.blankAt(start) == 0 && strings.IndexByte(",]}", s.text[start]) < 0 {
 			start++
 		}
-		propertiesEnd, start = start, s.nextToken(start)
+		propertiesEnd = start
+		start = s.nextToken(start)
 	}
 	return start, propertiesEnd
+}
+
+// firstEntry is the offset of a collection's first key or dash, or of its bracket.
+func (s *source) firstEntry(n *Node) int {
+	start, _ := s.content(n)
+	return start
+}
+
+// bodyIndentation counts the spaces before the first text of a block scalar.
+func (s *source) bodyIndentation(n *Node) int {
+	header, _ := s.content(n)
+	spaces, _ := s.indentation(s.skipBlanks(s.lineEnd(header)))
+	return spaces
 }
 
 // afterColon returns the offset after the colon that follows key, or the end
@@ -135,29 +165,28 @@ func (s *source) afterColon(key *Node) (offset int, found bool) {
 	if i := s.nextToken(end); s.at(i) == ':' {
 		return i + 1, true
 	}
-	s.unsure = true
 	return end, false
 }
 
-func (s *source) entryEnd(entry []*Node) int {
-	if len(entry) == 2 && isEmpty(entry[1]) {
-		end, _ := s.afterColon(entry[0])
+func (s *source) entryEnd(e entry) int {
+	if e.key() != nil && isEmpty(e.value()) {
+		end, _ := s.afterColon(e.key())
 		return end
 	}
-	return s.end(entry[len(entry)-1])
+	return s.end(e.value())
 }
 
 // end is the offset after the last byte of n, before any comment or line break.
 func (s *source) end(n *Node) int {
-	if n.Kind == yaml.AliasNode {
+	if n.Kind == aliasNode {
 		return s.start(n) + len("*") + len(n.Value)
 	}
-	if len(n.Content) > 0 && n.Style&yaml.FlowStyle == 0 {
-		return s.entryEnd(n.Content[len(n.Content)-stride(n):])
+	if len(n.Content) > 0 && !isFlow(n) {
+		return s.entryEnd(lastEntry(n))
 	}
 	start, propertiesEnd := s.content(n)
 	switch {
-	case n.Kind != yaml.ScalarNode:
+	case n.Kind != scalarNode:
 		return s.flowEnd(n, start)
 	case n.Style&quotedStyles != 0:
 		return s.quotedEnd(start)
@@ -171,30 +200,32 @@ func (s *source) end(n *Node) int {
 
 // isBracketed is false for the map in [key: value].
 func (s *source) isBracketed(n *Node) bool {
-	start, _ := s.content(n)
-	return n.Kind == yaml.SequenceNode || s.at(start) == '{'
+	return n.Kind == listNode || s.at(s.firstEntry(n)) == '{'
 }
 
 func (s *source) flowEnd(n *Node, start int) int {
-	i := start + 1
+	inner := start + len("[")
 	if len(n.Content) > 0 {
-		s.unsure = true
-		bracketed := s.isBracketed(n)
-		if i = s.entryEnd(n.Content[len(n.Content)-stride(n):]); !bracketed {
-			return i
+		inner = s.entryEnd(lastEntry(n))
+		if !s.isBracketed(n) {
+			return inner
 		}
 	}
-	if i = s.nextToken(i); s.at(i) == ',' {
-		i = s.nextToken(i + 1)
+	closing := s.nextToken(inner)
+	if s.at(closing) == ',' {
+		closing = s.nextToken(closing + 1)
 	}
-	return min(i+1, len(s.text))
+	return min(closing+1, len(s.text))
 }
 
 func (s *source) quotedEnd(start int) int {
 	quote := s.at(start)
 	for i := start + 1; i < len(s.text); i++ {
-		switch c := s.text[i]; {
-		case quote == '"' && c == '\\', quote == '\'' && c == quote && s.at(i+1) == quote:
+		c := s.text[i]
+		isEscape := quote == '"' && c == '\\'
+		isDoubled := quote == '\'' && c == quote && s.at(i+1) == quote
+		switch {
+		case isEscape || isDoubled:
 			i++
 		case c == quote:
 			return i + 1
@@ -205,12 +236,12 @@ func (s *source) quotedEnd(start int) int {
 
 // blockEnd includes the blank lines that are part of the value.
 func (s *source) blockEnd(n *Node, start int) int {
-	end, text := start, strings.TrimRight(n.Value, " \t\n\u2028\u2029")
+	text := strings.TrimRight(n.Value, " \t\n"+lineSeparator+paragraphSeparator)
 	tail := n.Value[len(text):]
+	end := start
 	if text != "" {
 		end = s.skipText(s.lineEnd(start), text)
 	}
-	s.unsure = s.unsure || text == "" || tail != "" && tail != "\n"
 	lines := strings.Count(strings.TrimSuffix(tail, "\n"), "\n")
 	if text == "" && tail != "" {
 		lines++
@@ -230,10 +261,8 @@ func (s *source) skipText(i int, value string) int {
 			j += size
 			continue
 		}
-		for size := s.blankAt(i); size > 0; size = s.blankAt(i) {
-			i += size
-		}
-		i, j = i+1, j+1
+		i = s.skipBlanks(i) + 1
+		j++
 	}
 	return min(i, len(s.text))
 }

@@ -9,9 +9,12 @@ import (
 func Changes(before, after *Node) []Path { return appendChanges(nil, nil, before, after) }
 
 func appendChanges(out []Path, at Path, before, after *Node) []Path {
+	if (before == nil) == (after == nil) && Equal(before, after) {
+		return out
+	}
+	gainsKeys := TypeOf(before) == Null && TypeOf(after) == Map && hasEntries(after)
 	switch {
-	case Equal(before, after) && (before == nil) == (after == nil):
-	case TypeOf(after) == Map && (TypeOf(before) == Map || TypeOf(before) == Null && isOpen(after)):
+	case gainsKeys, TypeOf(before) == Map && TypeOf(after) == Map:
 		old := ByName(before)
 		for _, e := range Entries(after) {
 			if old[e.Name] != e.Value {
@@ -38,18 +41,22 @@ func Walk(n *Node, visit func(key string, n *Node) *Node) *Node { return walk(""
 
 func walk(key string, n *Node, visit func(string, *Node) *Node) *Node {
 	parent := Resolve(n)
-	var content []*Node
-	for size, i := stride(parent), stride(parent)-1; i < len(parent.Content); i += size {
-		old, childKey := parent.Content[i], ""
-		if size == 2 {
+	size := stride(parent)
+	var content []*Node // copied at the first change
+	for i := size - 1; i < len(parent.Content); i += size {
+		childKey := ""
+		if parent.Kind == mapNode {
 			childKey = Resolve(parent.Content[i-1]).Value
 		}
-		if child := walk(childKey, old, visit); child != old {
-			if content == nil {
-				content = slices.Clone(parent.Content)
-			}
-			content[i] = InPlaceOf(old, child)
+		old := parent.Content[i]
+		child := walk(childKey, old, visit)
+		if child == old {
+			continue
 		}
+		if content == nil {
+			content = slices.Clone(parent.Content)
+		}
+		content[i] = InPlaceOf(old, child)
 	}
 	if content != nil {
 		n = withContent(n, parent.Kind, content)

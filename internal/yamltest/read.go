@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	yamlv2 "go.yaml.in/yaml/v2"
 	"k8s.io/apimachinery/pkg/util/yaml"
@@ -19,11 +20,14 @@ type Object = map[string]any
 // Read returns the objects that Kubernetes reads from a stream, with Lists flattened.
 func Read(stream []byte) ([]Object, error) {
 	var objects []Object
-	for decoder := yaml.NewYAMLToJSONDecoder(bytes.NewReader(stream)); ; {
+	decoder := yaml.NewYAMLToJSONDecoder(bytes.NewReader(stream))
+	for {
 		var o Object
-		if err := decoder.Decode(&o); errors.Is(err, io.EOF) {
+		err := decoder.Decode(&o)
+		if errors.Is(err, io.EOF) {
 			return objects, nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, err
 		}
 		objects = appendFlattened(objects, o)
@@ -44,28 +48,56 @@ func appendFlattened(objects []Object, o Object) []Object {
 
 // HasClashingKeys reports keys such as 1 and "1" in one map. Kubernetes keeps one of them at random.
 func HasClashingKeys(stream []byte) bool {
-	var clashes func(any) bool
-	clashes = func(value any) bool {
-		list, _ := value.([]any)
-		m, _ := value.(map[any]any)
-		seen := map[string]bool{}
-		for key, child := range m {
-			if f, ok := key.(float64); ok {
-				key = float32(f)
-			}
-			if seen[fmt.Sprint(key)] || clashes(child) {
-				return true
-			}
-			seen[fmt.Sprint(key)] = true
-		}
-		return slices.ContainsFunc(list, clashes)
-	}
-	for decoder := yamlv2.NewDecoder(bytes.NewReader(stream)); ; {
+	docs, _ := decodeAll(stream)
+	return slices.ContainsFunc(docs, hasClash)
+}
+
+// IsOneClearDocument reports whether text is one valid document to its end,
+// without clashing keys. Kubernetes' parser stops after the first value.
+func IsOneClearDocument(text []byte) bool {
+	docs, err := decodeAll(text)
+	return err == nil && len(docs) == 1 && !hasClash(docs[0])
+}
+
+func decodeAll(stream []byte) ([]any, error) {
+	var docs []any
+	decoder := yamlv2.NewDecoder(bytes.NewReader(stream))
+	for {
 		var value any
-		if err := decoder.Decode(&value); err != nil || clashes(value) {
-			return err == nil
+		err := decoder.Decode(&value)
+		if errors.Is(err, io.EOF) {
+			return docs, nil
 		}
+		if err != nil {
+			return docs, err
+		}
+		docs = append(docs, value)
 	}
+}
+
+func hasClash(value any) bool {
+	if list, ok := value.([]any); ok {
+		return slices.ContainsFunc(list, hasClash)
+	}
+	m, _ := value.(map[any]any)
+	seen := map[string]bool{}
+	for key, child := range m {
+		name := keyName(key)
+		if seen[name] || hasClash(child) {
+			return true
+		}
+		seen[name] = true
+	}
+	return false
+}
+
+// keyName spells a key as Kubernetes does.
+func keyName(key any) string {
+	f, ok := key.(float64)
+	if !ok {
+		return string([]rune(fmt.Sprint(key))) // as JSON replaces invalid UTF-8
+	}
+	return strings.NewReplacer("+Inf", ".inf", "-Inf", "-.inf", "NaN", ".nan").Replace(fmt.Sprint(float32(f)))
 }
 
 // Get follows keys down from o, and returns nil where one is missing.
