@@ -1,8 +1,11 @@
 package manifest
 
 import (
+	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/helm-stamp/helm-stamp/internal/yamledit"
 )
@@ -51,4 +54,33 @@ func (d Document) locate(object string, err error) error {
 
 func (d Document) errorAt(line int, object, msg string) error {
 	return &Error{Template: d.Source, Object: object, Line: d.Line + line - 1, Msg: msg}
+}
+
+// guessObject names the object in a document that does not parse.
+func (d Document) guessObject() string {
+	var kind, name string
+	var inMetadata bool
+	var fieldIndent int // of the keys of metadata; a name at another depth may be a Secret's data
+	for line := range bytes.Lines(d.Text) {
+		if isComment(line) {
+			continue
+		}
+		indent := indentOf(line)
+		key, value, _ := strings.Cut(string(line[indent:]), ":")
+		value = strings.Trim(value, " \t\n\"'")
+		switch {
+		case indent == 0:
+			inMetadata = key == "metadata"
+			fieldIndent = 0
+			if key == "kind" {
+				kind = value
+			}
+		case inMetadata && name == "":
+			fieldIndent = cmp.Or(fieldIndent, indent)
+			if indent == fieldIndent && key == "name" {
+				name = value
+			}
+		}
+	}
+	return objectName(kind, name)
 }

@@ -3,48 +3,79 @@ package manifest
 import (
 	"bytes"
 	"slices"
+
+	"github.com/helm-stamp/helm-stamp/internal/yamledit"
 )
 
-// ParseHead parses d only to the end of its metadata, and returns the rest as
-// text that nothing in the head can affect. That is most of a large object. The
-// head is nil if the rest is shorter than least, or if the cut is not plainly safe.
+// ParseHead parses d only as far as its apiVersion, kind and metadata go, and
+// returns the rest as text that nothing in the head can affect. That is most of
+// a large object. An edit of the head's metadata, followed by the rest, gives
+// the same bytes as that edit of the whole; but the rest's syntax is not checked.
+//
+// The head is nil if the rest is shorter than least, or if the cut is not plainly safe.
 func (d Document) ParseHead(least int) (head *Parsed, rest []byte) {
-	const key = "\nmetadata:\n"
-	end := bytes.Index(d.Text, []byte(key))
-	if end < 0 {
+	if d.frame != nil || len(d.Text) < least {
 		return nil, nil
 	}
-	end += len(key)
-	for line := range bytes.Lines(d.Text[end:]) {
-		if isLetter(line[0]) {
-			break
-		}
-		end += len(line)
-	}
-	d.Text, rest = d.Text[:end:end], d.Text[end:]
-	if len(rest) < least || MayHaveAnchor(d.Text) || mayRedefineHead(rest) {
+	end := headLength(d.Text)
+	rest = d.Text[end:]
+	if len(rest) == 0 || len(rest) < least || yamledit.HasUnicodeBreak(rest) {
 		return nil, nil
 	}
+	d.Text = slices.Clip(d.Text[:end])
 	head, err := d.Parse()
-	if err != nil || len(head.Objects) != 1 || head.Objects[0].List != nil {
+	if err != nil || !standsAlone(head) {
+		return nil, nil
+	}
+	if restMayUseHead := hasAnchor(head.Root()) && bytes.IndexByte(rest, '*') >= 0; restMayUseHead {
 		return nil, nil
 	}
 	return head, rest
 }
 
-// mayRedefineHead looks for a top-level key that says what the object is, however it is written.
-func mayRedefineHead(rest []byte) bool {
-	for line := range bytes.Lines(rest) {
-		if c := line[0]; c == ' ' || c == '\n' || c == '#' || bytes.HasPrefix(line, []byte("- ")) {
-			continue
+// headLength returns where the last run of entries starts that plainly do not
+// say what the object is. The parser confirms that an entry starts there.
+func headLength(text []byte) int {
+	end, offset := len(text), 0
+	for line := range bytes.Lines(text) {
+		switch {
+		case continuesEntry(line):
+		case bytes.HasPrefix(line, []byte("items")):
+			return len(text) // a List's objects are all in its body
+		case !isLetter(line[0]) || mayIdentify(line):
+			end = len(text)
+		default:
+			end = min(end, offset)
 		}
-		if !isLetter(line[0]) || slices.ContainsFunc([]string{"apiVersion", "items", "kind", "metadata"},
-			func(key string) bool { return bytes.HasPrefix(line, []byte(key)) }) {
-			return true
-		}
+		offset += len(line)
 	}
-	return slices.ContainsFunc([]string{"\u0085", "\u2028", "\u2029"}, // YAML 1.1 ends a line at these too
-		func(lineBreak string) bool { return bytes.Contains(rest, []byte(lineBreak)) })
+	return end
+}
+
+func continuesEntry(line []byte) bool {
+	return line[0] == ' ' || line[0] == '\n' || line[0] == '#' || isItem(line)
+}
+
+func mayIdentify(line []byte) bool {
+	return bytes.HasPrefix(line, []byte("apiVersion")) ||
+		bytes.HasPrefix(line, []byte("kind")) ||
+		bytes.HasPrefix(line, []byte("metadata"))
+}
+
+// standsAlone reports whether head is one object, which can be edited without a look at what follows.
+func standsAlone(head *Parsed) bool {
+	if len(head.Objects) != 1 || head.Objects[0].List != nil {
+		return false
+	}
+	root := head.Root()
+	startsLine := root.Column == 1
+	// New metadata would be indented as the first map of the whole document is.
+	hasMetadata := yamledit.IsPlainMap(yamledit.Get(root, "metadata"))
+	return yamledit.IsPlainMap(root) && startsLine && hasMetadata
+}
+
+func hasAnchor(n *yamledit.Node) bool {
+	return n.Anchor != "" || slices.ContainsFunc(n.Content, hasAnchor)
 }
 
 // MayHaveAnchor tells an anchor from the & in a URL by what comes before it.
@@ -54,7 +85,8 @@ func MayHaveAnchor(text []byte) bool {
 		if i < 0 {
 			return false
 		}
-		if i == 0 || !isLetter(text[i-1]) && (text[i-1] < '0' || text[i-1] > '9') {
+		followsWord := i > 0 && (isLetter(text[i-1]) || isDigit(text[i-1]))
+		if !followsWord {
 			return true
 		}
 		text = text[i+1:]
@@ -62,3 +94,5 @@ func MayHaveAnchor(text []byte) bool {
 }
 
 func isLetter(c byte) bool { return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' }
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }

@@ -41,7 +41,8 @@ func (o *Object) Group() string {
 // Name is the object's name, or its generateName.
 func (o *Object) Name() string {
 	metadata := yamledit.Get(o.Node, "metadata")
-	return cmp.Or(yamledit.Text(yamledit.Get(metadata, "name")), yamledit.Text(yamledit.Get(metadata, "generateName")))
+	name := yamledit.Text(yamledit.Get(metadata, "name"))
+	return cmp.Or(name, yamledit.Text(yamledit.Get(metadata, "generateName")))
 }
 
 // Namespace is the namespace that the object states, if any.
@@ -57,7 +58,8 @@ func (o *Object) Annotation(key string) string {
 // WithFilename returns the object n with its [FilenameAnnotation] set.
 func WithFilename(n *yamledit.Node, filename string) *yamledit.Node {
 	keys := []string{"metadata", "annotations"}
-	return yamledit.WithPath(n, keys, yamledit.WithString(yamledit.Get(n, keys...), FilenameAnnotation, filename))
+	annotations := yamledit.WithString(yamledit.Get(n, keys...), FilenameAnnotation, filename)
+	return yamledit.WithPath(n, keys, annotations)
 }
 
 // IsHook reports whether Helm runs the object as a hook or a test. Of a List,

@@ -4,6 +4,7 @@ package manifest
 
 import (
 	"bytes"
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -18,48 +19,75 @@ type Document struct {
 	Source string
 	// Line is where Text starts in the stream.
 	Line int
+	// frame is set if Text is only some items of a List. See [CutLists].
+	frame *frame
 }
+
+// MaxDocuments is the most documents in a stream.
+const MaxDocuments = 500_000
+
+// ErrTooManyDocuments is the refusal of a stream past [MaxDocuments].
+var ErrTooManyDocuments = fmt.Errorf("the input has more than the limit of %d documents", MaxDocuments)
 
 // Split cuts a stream wherever Helm would: at each line that starts with three
 // dashes. Documents that hold only comments are included. The lines that Helm
 // prints when it pulls a chart are returned apart, as chatter.
 func Split(data []byte) (docs []Document, chatter []byte, err error) {
-	if len(data) > MaxSize {
-		return nil, nil, ErrTooLarge
-	}
-	if data, err = Decode(data); err != nil {
+	data, err = normalize(data)
+	if err != nil {
 		return nil, nil, err
-	}
-	data = unixLines(data)
-	if joined := "\ufeff---"; bytes.Contains(data, []byte(joined)) { // as cat leaves files that each have a BOM
-		data = bytes.ReplaceAll(data, []byte("\n"+joined), []byte("\n---"))
 	}
 	chatter, data = cutChatter(data)
 	line := 1 + bytes.Count(chatter, newline)
-	var source string
+	var previous Document
 	for len(data) > 0 {
 		if rest, ok := cutSeparator(data); ok {
 			line += bytes.Count(data[:len(data)-len(rest)], newline)
 			data = rest
 			continue
 		}
-		end := len(data)
-		if i := bytes.Index(data, []byte("\n---")); i >= 0 {
-			end = i + 1
+		if len(docs) == MaxDocuments {
+			return nil, nil, ErrTooManyDocuments
 		}
-		doc, err := newDocument(data[:end:end], line)
+		text := data[:documentLength(data)]
+		doc, err := newDocument(slices.Clip(text), line)
 		if err != nil {
 			return nil, nil, err
 		}
 		// Helm names a file in crds/ once, however many documents it holds.
-		if doc.Source == "" && IsCRDFile(source) {
-			doc.Source = source
+		if doc.Source == "" && IsCRDFile(previous.Source) {
+			doc.Source = previous.Source
 		}
-		docs, source = append(docs, doc), doc.Source
-		line += bytes.Count(data[:end], newline)
-		data = data[end:]
+		docs = append(docs, doc)
+		previous = doc
+		line += bytes.Count(text, newline)
+		data = data[len(text):]
 	}
 	return docs, chatter, nil
+}
+
+// normalize returns data as UTF-8 whose every line ends with LF.
+func normalize(data []byte) ([]byte, error) {
+	if len(data) > MaxSize {
+		return nil, ErrTooLarge
+	}
+	data, err := Decode(data)
+	if err != nil {
+		return nil, err
+	}
+	data = unixLines(data)
+	const joined = "\ufeff---" // as cat leaves files that each have a BOM
+	if bytes.Contains(data, []byte(joined)) {
+		data = bytes.ReplaceAll(data, []byte("\n"+joined), []byte("\n---"))
+	}
+	return data, nil
+}
+
+func documentLength(data []byte) int {
+	if i := bytes.Index(data, []byte("\n---")); i >= 0 {
+		return i + 1
+	}
+	return len(data)
 }
 
 // IsCRDFile reports whether source is in the crds/ folder of a chart or subchart.
@@ -72,8 +100,9 @@ func IsCRDFile(source string) bool {
 }
 
 var (
-	newline = []byte("\n")
-	bom     = []byte("\ufeff")
+	newline   = []byte("\n")
+	separator = []byte("---\n")
+	bom       = []byte("\ufeff")
 )
 
 // unixLines ends every line, the last too, with LF.
@@ -99,84 +128,38 @@ func cutChatter(data []byte) (chatter, rest []byte) {
 // cutSeparator leaves what follows the dashes, as in "---apiVersion: v1".
 func cutSeparator(data []byte) ([]byte, bool) {
 	rest, ok := bytes.CutPrefix(bytes.TrimPrefix(data, bom), []byte("---"))
-	return bytes.TrimPrefix(bytes.TrimLeft(rest, " \t"), newline), ok
-}
-
-func newDocument(text []byte, line int) (Document, error) {
-	doc := Document{Line: line}
-	header := 0
-	for header < len(text) {
-		if bytes.HasPrefix(text[header:], bom) {
-			text = append(text[:header:header], text[header+len(bom):]...)
-			continue
-		}
-		first, _, _ := bytes.Cut(text[header:], newline)
-		if isDirective(first) {
-			text = append(text[:header:header], text[header+len(first):]...)
-			continue
-		}
-		if !isComment(first) {
-			break
-		}
-		if source, ok := bytes.CutPrefix(first, []byte(SourcePrefix)); ok && doc.Source == "" {
-			doc.Source = string(bytes.TrimSpace(source))
-		}
-		header += len(first) + 1
-	}
-	doc.Text = text
-	return doc, doc.cutEndMarker()
-}
-
-func isComment(line []byte) bool {
-	line = bytes.TrimLeft(line, " \t\n")
-	return len(line) == 0 || line[0] == '#'
-}
-
-func isDirective(line []byte) bool { return bytes.HasPrefix(line, []byte("%YAML ")) }
-
-func isEndMarker(line []byte) bool {
-	rest, ok := bytes.CutPrefix(line, []byte("..."))
-	return ok && (len(rest) == 0 || rest[0] == ' ' || rest[0] == '\t' || rest[0] == '\n')
-}
-
-// cutEndMarker drops a "..." line and the comments after it.
-func (d *Document) cutEndMarker() error {
-	if !bytes.HasPrefix(d.Text, []byte("...")) && !bytes.Contains(d.Text, []byte("\n...")) {
-		return nil
-	}
-	size, number, ended := 0, 0, false
-	for line := range bytes.Lines(d.Text) {
-		number++
-		if isEndMarker(line) {
-			line, ended = line[len("..."):], true
-		}
-		switch {
-		case !ended:
-			size += len(line)
-		case !isComment(line) && !isDirective(line):
-			return d.errorAt(number, "", `Kubernetes ignores what follows "..."; start the next document with "---"`)
-		}
-	}
-	d.Text = d.Text[:size:size]
-	return nil
+	rest = bytes.TrimLeft(rest, " \t")
+	return bytes.TrimPrefix(rest, newline), ok
 }
 
 // Join returns the canonical stream: a bare separator before each document
 // that has text, and a lone separator if none has.
 func Join(docs []Document) []byte {
-	const separator = "---\n"
-	size := len(separator)
+	var parts [][]byte
+	var open *frame // the List whose items are being written
 	for _, doc := range docs {
-		size += len(separator) + len(doc.Text)
-	}
-	out := make([]byte, 0, size)
-	for _, doc := range docs {
-		if len(doc.Text) > 0 {
-			out = append(append(out, separator...), doc.Text...)
+		if len(doc.Text) == 0 {
+			continue
 		}
+		if open != nil && doc.frame == open {
+			parts = append(parts, open.between(), doc.Text)
+			continue
+		}
+		if open != nil {
+			parts = append(parts, open.after)
+		}
+		parts = append(parts, separator)
+		open = doc.frame
+		if open != nil {
+			parts = append(parts, open.before)
+		}
+		parts = append(parts, doc.Text)
 	}
-	if len(out) == 0 {
-		return append(out, separator...)
+	if open != nil {
+		parts = append(parts, open.after)
 	}
-	return out
+	if len(parts) == 0 {
+		return slices.Clone(separator)
+	}
+	return bytes.Join(parts, nil)
 }

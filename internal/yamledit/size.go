@@ -14,7 +14,7 @@ func CheckSize(text []byte) error {
 	if len(text) <= MaxValues || CountValues(text) <= MaxValues {
 		return nil
 	}
-	return &Error{Msg: fmt.Sprintf("the document has more than the limit of %.1f million keys and values; split it", MaxValues/1e6)}
+	return &Error{Msg: fmt.Sprintf("the document has more than the limit of %g million keys and values; split it", MaxValues/1e6)}
 }
 
 // CountValues estimates the keys and values in text from its punctuation.

@@ -26,8 +26,11 @@ func newWriter(r *rewrite, cautious bool) *writer {
 	return w
 }
 
-func looksLikeJSON(root *Node) bool {
-	return root != nil && isFlow(root) && hasEntries(root) && root.Content[0].Style&doubleQuoted != 0
+func looksLikeJSON(n *Node) bool {
+	if n == nil || !isFlow(n) || len(n.Content) == 0 {
+		return false
+	}
+	return n.Content[0].Style&doubleQuoted != 0 || looksLikeJSON(n.Content[0])
 }
 
 // slot is the place of a value in its parent.
