@@ -1,15 +1,14 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"io"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
-	"time"
+	"sync"
 
 	"github.com/helm-stamp/helm-stamp/test/testenv"
 )
@@ -25,29 +24,72 @@ type bench struct {
 	env []string
 	// stamp and measure are the paths of those programs.
 	stamp, measure string
+	// noCluster is the server of commands that need none. Without one, Helm would try a default address.
+	noCluster *httptest.Server
+
+	// These are set up on first use, and kept for later suites.
+	loadHelms   func() ([]helm, error)
+	loadStreams func() ([]stream, error)
+	loadCharts  func() ([]chart, error)
 }
 
-func newBench(ctx context.Context, opts options, out io.Writer) (*bench, error) {
-	b := &bench{options: opts, ctx: ctx, report: newReport(out, opts.runs)}
-	root, err := testenv.Root()
+func newBench(ctx context.Context, opts options, r *report) (*bench, error) {
+	dir, err := testenv.TempDir()
 	if err != nil {
 		return nil, err
 	}
-	if b.dir, err = testenv.TempDir(); err != nil {
+	env, err := testenv.Isolate(dir)
+	if err != nil {
 		return nil, err
 	}
-	if b.env, err = testenv.Isolate(b.dir); err != nil {
+	stamp, err := testenv.BuildBinary()
+	if err != nil {
 		return nil, err
 	}
-	if b.stamp, err = testenv.BuildBinary(); err != nil {
+	measure, err := buildMeasure(ctx, dir)
+	if err != nil {
 		return nil, err
 	}
-	b.measure = filepath.Join(b.dir, "measure")
-	build := exec.CommandContext(ctx, "go", "-C", filepath.Join(root, "test"), "build", "-o", b.measure, "./bench/measure")
+
+	b := &bench{options: opts, ctx: ctx, report: r, dir: dir, env: env, stamp: stamp, measure: measure}
+	b.loadHelms = sync.OnceValues(b.setUpHelms)
+	b.loadStreams = sync.OnceValues(b.setUpStreams)
+	b.loadCharts = sync.OnceValues(b.setUpCharts)
+	b.noCluster = httptest.NewServer(http.NotFoundHandler())
+	return b, b.writeNoClusterConfig(dir)
+}
+
+func buildMeasure(ctx context.Context, dir string) (string, error) {
+	root, err := testenv.Root()
+	if err != nil {
+		return "", err
+	}
+	path := filepath.Join(dir, "measure")
+	build := exec.CommandContext(ctx, "go", "-C", filepath.Join(root, "test"), "build", "-o", path, "./bench/measure")
 	if out, err := build.CombinedOutput(); err != nil {
-		return nil, fmt.Errorf("building measure: %w\n%s", err, out)
+		return "", fmt.Errorf("building measure: %w\n%s", err, out)
 	}
-	return b, nil
+	return path, nil
+}
+
+const noClusterConfigFormat = `apiVersion: v1
+kind: Config
+current-context: none
+clusters: [{name: none, cluster: {server: %q}}]
+contexts: [{name: none, context: {cluster: none}}]
+`
+
+// writeNoClusterConfig writes the file that KUBECONFIG names in an environment kept under dir.
+func (b *bench) writeNoClusterConfig(dir string) error {
+	config := fmt.Appendf(nil, noClusterConfigFormat, b.noCluster.URL)
+	return os.WriteFile(filepath.Join(dir, "kubeconfig"), config, 0o600)
+}
+
+// fail reports a failure, unless an interrupt caused it.
+func (b *bench) fail(title string, err error) {
+	if b.ctx.Err() == nil {
+		b.report.failure(title, err)
+	}
 }
 
 // files maps a path within a folder to its text.
@@ -62,6 +104,12 @@ func (b *bench) folder(content files) (string, error) {
 	return dir, content.write(dir)
 }
 
+// file writes one file into a new folder and returns the file's path.
+func (b *bench) file(name, text string) (string, error) {
+	dir, err := b.folder(files{name: text})
+	return filepath.Join(dir, name), err
+}
+
 func (f files) write(dir string) error {
 	for name, text := range f {
 		path := filepath.Join(dir, name)
@@ -74,58 +122,4 @@ func (f files) write(dir string) error {
 		}
 	}
 	return nil
-}
-
-// sample is the cost of one run. The peak is that of the largest process, and 0 if unknown.
-type sample struct {
-	elapsed time.Duration
-	peak    int64
-}
-
-// A job is something to time. A run that skipped its work returns an error.
-type job interface {
-	run(*bench) (sample, error)
-}
-
-// peer is what helm-stamp is compared with, and how it should compare.
-type peer struct {
-	name   string
-	job    job
-	target target
-}
-
-// compare times the jobs in turns, so that a slow spell of the machine hits all
-// alike, and reports their medians. A failure costs only this comparison.
-func (b *bench) compare(title string, ours job, peers ...peer) {
-	all := append([]peer{{name: "helm-stamp", job: ours}}, peers...)
-	samples := make([][]sample, len(all))
-	for round := range 1 + b.runs {
-		for turn := range all {
-			if b.ctx.Err() != nil {
-				return
-			}
-			i := (round + turn) % len(all)
-			s, err := all[i].job.run(b)
-			if err != nil {
-				b.report.failure(title, fmt.Errorf("%s: %w", all[i].name, err))
-				return
-			}
-			if round > 0 {
-				samples[i] = append(samples[i], s)
-			}
-		}
-	}
-	if len(peers) == 0 {
-		b.report.alone(title, median(samples[0]))
-	}
-	for i, p := range peers {
-		b.report.row(title, median(samples[0]), p, median(samples[i+1]))
-	}
-}
-
-func median(samples []sample) sample {
-	low, high := (len(samples)-1)/2, len(samples)/2
-	byTime := slices.SortedFunc(slices.Values(samples), func(a, b sample) int { return cmp.Compare(a.elapsed, b.elapsed) })
-	byPeak := slices.SortedFunc(slices.Values(samples), func(a, b sample) int { return cmp.Compare(a.peak, b.peak) })
-	return sample{(byTime[low].elapsed + byTime[high].elapsed) / 2, (byPeak[low].peak + byPeak[high].peak) / 2}
 }

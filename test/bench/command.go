@@ -8,100 +8,130 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 // command is a job that is a whole process.
 type command struct {
 	// args start with a path, or a name on env's PATH.
 	args []string
-	// dir defaults to the bench's, and env adds to it.
+	// dir defaults to the bench's, and env adds to the bench's.
 	dir string
 	env []string
 	// stdin names a file.
 	stdin string
-	// edits names a file that is checked in place of stdout, then restored.
-	edits  string
-	exit   int
-	checks []check
+
+	// before prepares each run, and is not timed.
+	before func() error
+	// result, if set, gives what is checked in place of stdout. It is not timed.
+	result func() ([]byte, error)
+	// withStderr puts stderr in with stdout.
+	withStderr bool
+	exit       int
+	checks     []check
 }
 
-func (c command) run(b *bench) (sample, error) {
-	s, _, err := c.output(b)
+// expecting returns a copy with these checks.
+func (c command) expecting(checks ...check) *command {
+	c.checks = checks
+	return &c
+}
+
+// findingChanges is expecting for a diff that must exit with 2.
+func (c command) findingChanges(checks ...check) *command {
+	c.exit = 2
+	return c.expecting(checks...)
+}
+
+// with returns a copy with more arguments.
+func (c command) with(args ...string) *command {
+	c.args = slices.Concat(c.args, args)
+	return &c
+}
+
+func (c *command) run(b *bench) (sample, error) {
+	s, _, err := c.measure(b)
 	return s, err
 }
 
-// output runs the command and also returns what it wrote.
-func (c command) output(b *bench) (sample, []byte, error) {
-	execute := c.execute
-	if c.edits != "" {
-		execute = c.edit
+// output runs the command for what it writes, rather than to time it.
+func (c *command) output(b *bench) ([]byte, error) {
+	_, out, err := c.measure(b)
+	return out, err
+}
+
+func (c *command) measure(b *bench) (sample, []byte, error) {
+	if c.before != nil {
+		if err := c.before(); err != nil {
+			return sample{}, nil, err
+		}
 	}
-	s, out, err := execute(b)
+	s, out, err := c.execute(b)
+	if err == nil && c.result != nil {
+		out, err = c.result()
+	}
 	if err == nil {
 		err = verify(out, c.checks)
 	}
 	if err != nil {
-		return sample{}, nil, fmt.Errorf("%q: %w", c.args, err)
+		return sample{}, nil, fmt.Errorf("%s: %w", strings.Join(c.args, " "), err)
 	}
 	return s, out, nil
 }
 
-func (c command) edit(b *bench) (sample, []byte, error) {
-	original, err := os.ReadFile(c.edits)
-	if err != nil {
-		return sample{}, nil, err
-	}
-	s, _, err := c.execute(b)
-	if err != nil {
-		return sample{}, nil, err
-	}
-	edited, err := os.ReadFile(c.edits)
-	if err != nil {
-		return sample{}, nil, err
-	}
-	return s, edited, os.WriteFile(c.edits, original, 0o644)
-}
-
-func (c command) execute(b *bench) (s sample, out []byte, err error) {
+func (c *command) execute(b *bench) (sample, []byte, error) {
 	// Files, not pipes, so that our reading takes no CPU from the command.
 	stdin, err := os.Open(cmp.Or(c.stdin, os.DevNull))
 	if err != nil {
-		return s, nil, err
+		return sample{}, nil, err
 	}
 	defer stdin.Close()
 	stdout, err := os.Create(filepath.Join(b.dir, "stdout"))
 	if err != nil {
-		return s, nil, err
+		return sample{}, nil, err
 	}
 	defer stdout.Close()
 
 	var stderr bytes.Buffer
-	report := filepath.Join(b.dir, "report")
-	cmd := exec.CommandContext(b.ctx, b.measure, append([]string{report}, c.args...)...)
-	cmd.Dir, cmd.Env = cmp.Or(c.dir, b.dir), slices.Concat(b.env, c.env)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, stdout, &stderr
+	figuresPath := filepath.Join(b.dir, "figures")
+	cmd := exec.CommandContext(b.ctx, b.measure, slices.Concat([]string{figuresPath}, c.args)...)
+	cmd.Dir = cmp.Or(c.dir, b.dir)
+	cmd.Env = slices.Concat(b.env, c.env)
+	cmd.Stdin = stdin
+	cmd.Stdout = stdout
+	cmd.Stderr = &stderr
+	if c.withStderr {
+		cmd.Stderr = stdout
+	}
+	// An interrupt lets measure end the command's processes; a kill would leave them running.
+	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
 	if err := cmd.Run(); err != nil {
-		return s, nil, fmt.Errorf("%w\n%s", err, &stderr)
+		return sample{}, nil, fmt.Errorf("%w\n%.2000s", err, stderr.Bytes())
 	}
 
-	figures, err := os.ReadFile(report)
+	s, exit, err := readFigures(figuresPath)
 	if err != nil {
-		return s, nil, err
+		return sample{}, nil, err
 	}
-	var exit int
-	if _, err := fmt.Sscan(string(figures), &exit, &s.elapsed, &s.peak); err != nil {
-		return s, nil, err
-	}
-	if out, err = os.ReadFile(stdout.Name()); err != nil {
-		return s, nil, err
+	out, err := os.ReadFile(stdout.Name())
+	if err != nil {
+		return sample{}, nil, err
 	}
 	if exit != c.exit {
-		return s, nil, fmt.Errorf("exit %d, want %d\n%.2000s%.2000s", exit, c.exit, stderr.Bytes(), out)
+		return sample{}, nil, fmt.Errorf("exit %d, want %d\n%s%s", exit, c.exit, ending(stderr.Bytes()), ending(out))
 	}
 	return s, out, nil
 }
 
-func (c command) expecting(checks ...check) command {
-	c.checks = checks
-	return c
+// readFigures reads what measure wrote.
+func readFigures(path string) (s sample, exit int, err error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return sample{}, 0, err
+	}
+	_, err = fmt.Sscan(string(text), &exit, &s.elapsed, &s.cpu, &s.peak)
+	return s, exit, err
 }
+
+// ending returns the last part of an output, where a program gives its error.
+func ending(out []byte) []byte { return out[max(0, len(out)-1500):] }

@@ -14,7 +14,14 @@ func repeat(n int, part func(i int) string) string {
 	return text.String()
 }
 
-// apps gives four objects each for PREFIX-0 and onwards.
+// numbered repeats a format whose one argument counts from 0 to n-1.
+func numbered(n int, format string) string {
+	return repeat(n, func(i int) string { return fmt.Sprintf(format, i) })
+}
+
+const objectsPerApp = 4
+
+// apps gives the objects of PREFIX-0 and onwards.
 func apps(prefix string, n int) string {
 	return repeat(n, func(i int) string { return app(prefix, i) })
 }
@@ -93,15 +100,21 @@ spec:
             httpGet:
               path: /healthz
               port: http
-          resources:
-            requests:
-              cpu: 100m
-              memory: 128Mi
+          resources: {}
 `
+
+// asRendered gives each document the comment with which Helm marks what it has rendered.
+func asRendered(stream string) string {
+	return strings.ReplaceAll(stream, "---\n", "---\n# Source: shop/templates/all.yaml\n")
+}
+
+func crds(n, size int) string {
+	return repeat(n, func(i int) string { return crd(i, size) })
+}
 
 // crd gives a definition of about that size. Such schemas are the bulk of large charts.
 func crd(i, size int) string {
-	return fmt.Sprintf(crdFormat, i) + repeat(size/len(propertyFormat), func(j int) string { return fmt.Sprintf(propertyFormat, j) })
+	return fmt.Sprintf(crdFormat, i) + numbered(size/len(propertyFormat), propertyFormat)
 }
 
 const crdFormat = `---
@@ -145,10 +158,7 @@ func configMap(name, entries string) string {
 	return "---\napiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: " + name + "\ndata:\n" + entries
 }
 
-// valuesFile gives a commented values file with n sections.
-func valuesFile(n int) string {
-	return "nameOverride: \"\"\n" + repeat(n, func(i int) string {
-		return fmt.Sprintf(`
+const valuesSectionFormat = `
 component%d:
   # -- How many pods to run
   replicas: 2
@@ -158,6 +168,30 @@ component%d:
     tag: "1.27"
   # -- Extra arguments for the container
   extraArgs: []
-`, i)
-	})
+`
+
+// chartShape says how much a generated chart holds.
+type chartShape struct {
+	name string
+	apps int
+	// crdTemplates and crdsFolder count the definitions in templates/ and in crds/.
+	crdTemplates, crdsFolder int
+}
+
+func (s chartShape) generate() files {
+	const crdSize = 300_000
+	content := files{
+		"Chart.yaml":  "apiVersion: v2\nname: " + s.name + "\nversion: 1.0.0\n",
+		"values.yaml": "nameOverride: \"\"\n" + numbered(20*s.apps, valuesSectionFormat),
+	}
+	for i := range s.apps {
+		content[fmt.Sprintf("templates/app-%d.yaml", i)] = app("{{ .Release.Name }}", i)
+	}
+	for i := range s.crdTemplates {
+		content[fmt.Sprintf("templates/crd-%d.yaml", i)] = crd(i, crdSize)
+	}
+	for i := range s.crdsFolder {
+		content[fmt.Sprintf("crds/crd-%d.yaml", i)] = crd(s.crdTemplates+i, crdSize)
+	}
+	return content
 }

@@ -1,48 +1,68 @@
 package main
 
-import "fmt"
+import (
+	"path/filepath"
+	"slices"
+)
 
-// shapes are the ways that input can grow. Each gives its stream and rules at scale 1 or 10.
-var shapes = []struct {
-	name     string
-	generate func(scale int) (stream, rules string, checks []check)
-}{
-	{"a 50 MB stream", func(scale int) (string, string, []check) {
-		return apps("app", 500*scale) + repeat(10*scale, func(i int) string { return crd(i, 400_000) }), "", nil
-	}},
-	{"50,000 small objects", func(scale int) (string, string, []check) {
-		return repeat(5000*scale, func(i int) string { return configMap(fmt.Sprint("small-", i), "  key: value\n") }), "", nil
-	}},
-	{"one 20 MB document", func(scale int) (string, string, []check) {
-		return crd(0, 2_000_000*scale), "", nil
-	}},
-	{"1,000 rules on 400 objects", func(scale int) (string, string, []check) {
-		rules := repeat(100*scale, func(i int) string {
-			return fmt.Sprintf("  - {match: {kind: Deployment, name: app-%d}, podLabels: {rule-%d: by-rule}}\n", i%100, i)
-		})
-		return apps("app", 100), "rules:\n" + rules, []check{prints(100*scale, "by-rule")}
-	}},
+// A shape is one way in which input can grow.
+type shape struct {
+	name string
+	// size is the n of the full input. The other input has a tenth of that.
+	size int
+	// generate gives the work for an n.
+	generate func(n int) work
+}
+
+// work is one run of helm-stamp, in a folder that holds the files.
+type work struct {
+	files files
+	args  []string
+	// stdin names one of the files.
+	stdin  string
+	exit   int
+	checks []check
 }
 
 func growthSuite(b *bench) error {
-	for _, shape := range shapes {
-		var jobs []command
-		for _, scale := range []int{10, 1} {
-			text, rules, checks := shape.generate(scale)
-			s, err := b.newStream(shape.name, text)
-			if err != nil {
-				return err
-			}
-			job := b.filter(s)
-			job.checks = append(job.checks, checks...)
-			if rules != "" {
-				if job.dir, err = b.folder(files{"helm-stamp.yaml": rules}); err != nil {
-					return err
-				}
-			}
-			jobs = append(jobs, job)
+	for _, s := range slices.Concat(filterShapes, diffShapes) {
+		if err := b.compareGrowth(s); err != nil {
+			b.fail(s.name, err)
 		}
-		b.compare(shape.name, jobs[0], peer{"a tenth of it", jobs[1], within(10).andMemory(10)})
 	}
 	return nil
+}
+
+func (b *bench) compareGrowth(s shape) error {
+	time := comparison{row: s.name, column: "Time, and its growth", show: timeGrowth}
+	memory := comparison{row: s.name, column: "Peak memory, and its growth", show: memoryGrowth}
+	// The inputs are large, so they are generated only if they are needed.
+	if !b.selects(time.title()) && !b.selects(memory.title()) {
+		return nil
+	}
+	full, err := b.prepare(s.generate(s.size))
+	if err != nil {
+		return err
+	}
+	tenth, err := b.prepare(s.generate(s.size / 10))
+	if err != nil {
+		return err
+	}
+	b.compare(interleaved, time.of(full, tenth), memory.of(full, tenth))
+	return nil
+}
+
+func (c comparison) of(ours, theirs job) comparison {
+	c.ours = ours
+	c.theirs = theirs
+	return c
+}
+
+func (b *bench) prepare(w work) (*command, error) {
+	dir, err := b.folder(w.files)
+	c := &command{args: slices.Concat([]string{b.stamp}, w.args), dir: dir, exit: w.exit, checks: w.checks}
+	if w.stdin != "" {
+		c.stdin = filepath.Join(dir, w.stdin)
+	}
+	return c, err
 }

@@ -4,121 +4,184 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
-// manifests describes a stream, or what a chart renders.
-type manifests struct {
-	size, objects int
-}
-
-func describe(text []byte) manifests { return manifests{len(text), countObjects(text)} }
-
-// large says which of a pair of targets applies.
-func (m manifests) large() bool { return m.size >= 200_000 }
-
-// pick returns the target for this size.
-func (m manifests) pick(small, large target) target {
-	if m.large() {
-		return large
-	}
-	return small
-}
-
-func (m manifests) title(name string) string {
-	return fmt.Sprintf("%s (%s)", name, formatSize(int64(m.size)))
-}
-
+// stream is a file of manifests.
 type stream struct {
-	manifests
-	name, text string
-	// path is a copy of the text, named streamFile, in a folder of its own.
-	path string
+	inventory
+	title string
+	text  string
+	path  string
 }
 
 const streamFile = "stream.yaml"
 
 func (b *bench) newStream(name, text string) (stream, error) {
-	m := describe([]byte(text))
-	if m.objects == 0 {
-		return stream{}, fmt.Errorf("%s holds no objects", name)
+	found, err := takeInventory(text)
+	if err != nil {
+		return stream{}, fmt.Errorf("%s: %w", name, err)
 	}
-	dir, err := b.folder(files{streamFile: text})
-	return stream{m, m.title(name), text, filepath.Join(dir, streamFile)}, err
+	path, err := b.file(streamFile, text)
+	return stream{inventory: found, title: found.title(name), text: text, path: path}, err
 }
 
-// eachStream visits the streams that were given, or else generated ones.
-func (b *bench) eachStream(visit func(stream) error) error {
-	type source struct{ name, text string }
-	var sources []source
+// setUpStreams returns the streams that were given, or else generated ones.
+func (b *bench) setUpStreams() ([]stream, error) {
+	if len(b.streams) == 0 {
+		return b.generateStreams()
+	}
+	var streams []stream
 	for _, path := range b.streams {
 		text, err := os.ReadFile(path)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		sources = append(sources, source{filepath.Base(path), string(text)})
-	}
-	if sources == nil {
-		sources = []source{
-			{"small", apps("app", 10)},
-			{"large", apps("app", 25) + repeat(10, func(i int) string { return crd(i, 400_000) })},
-		}
-	}
-	for _, source := range sources {
-		s, err := b.newStream(source.name, source.text)
+		name := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+		s, err := b.newStream(name, string(text))
 		if err != nil {
-			return err
+			return nil, err
 		}
+		streams = append(streams, s)
+	}
+	return streams, nil
+}
+
+func (b *bench) generateStreams() ([]stream, error) {
+	small, err := b.newStream("small", asRendered(apps("app", 10)))
+	if err != nil {
+		return nil, err
+	}
+	large, err := b.newStream("large", asRendered(apps("app", 25)+crds(10, 400_000)))
+	return []stream{small, large}, err
+}
+
+// eachStream goes on past a stream that fails.
+func (b *bench) eachStream(visit func(stream) error) error {
+	streams, err := b.loadStreams()
+	if err != nil {
+		return err
+	}
+	for _, s := range streams {
 		if err := visit(s); err != nil {
-			return err
+			b.fail(s.title, err)
 		}
 	}
 	return nil
 }
 
-type chart struct{ name, dir string }
-
-// generateChart makes a chart with that many apps and 300 KB definitions.
-func (b *bench) generateChart(name string, apps, crds int) (chart, error) {
-	content := files{
-		"Chart.yaml":  "apiVersion: v2\nname: " + name + "\nversion: 1.0.0\n",
-		"values.yaml": valuesFile(20 * apps),
-	}
-	for i := range apps {
-		content[fmt.Sprintf("templates/app-%d.yaml", i)] = app("{{ .Release.Name }}", i)
-	}
-	for i := range crds {
-		content[fmt.Sprintf("templates/crd-%d.yaml", i)] = crd(i, 300_000)
-	}
-	dir, err := b.folder(content)
-	return chart{name, dir}, err
+// chart is our own copy of a chart. It has two more ConfigMaps, so that any
+// chart has a value to change and an object to drift.
+type chart struct {
+	// inventory is that of its render, without crds/.
+	inventory
+	name  string
+	title string
+	dir   string
 }
 
-// copyChart returns a copy with more files.
-func (b *bench) copyChart(c chart, more files) (chart, error) {
-	dir, err := b.folder(more)
+const (
+	settingTemplate = "templates/bench-setting.yaml"
+	driftTemplate   = "templates/bench-drift.yaml"
+	driftName       = "bench-drift"
+)
+
+// setting gives the template whose value the cases change.
+func setting(value string) files {
+	return files{settingTemplate: configMap("bench-setting", "  setting: "+value+"\n")}
+}
+
+// renderFlags make a chart render the same with no cluster on both Helms.
+var renderFlags = []string{"--namespace=demo", "--kube-version=1.34.0"}
+
+func (b *bench) newChart(source string) (chart, error) {
+	dir, err := b.copyFolder(source, setting("original"))
 	if err != nil {
 		return chart{}, err
 	}
-	return chart{c.name, dir}, os.CopyFS(dir, os.DirFS(c.dir))
+	drift := files{driftTemplate: configMap(driftName, "  key: value\n")}
+	if err := drift.write(dir); err != nil {
+		return chart{}, err
+	}
+
+	helms, err := b.loadHelms()
+	if err != nil {
+		return chart{}, err
+	}
+	rendered, err := helms[0].command("helm", "template", releaseName, dir).with(renderFlags...).output(b)
+	if err != nil {
+		return chart{}, err
+	}
+	found, err := takeInventory(string(rendered))
+	name := filepath.Base(source)
+	return chart{inventory: found, name: name, title: found.title(name), dir: dir}, err
 }
 
-// loadCharts returns copies of the charts that were given, or else generated ones.
-func (b *bench) loadCharts() ([]chart, error) {
-	if len(b.charts) == 0 {
-		small, err := b.generateChart("small", 1, 0)
+// edited returns a copy of the chart in which one value has become editedValue.
+func (b *bench) edited(c chart) (chart, error) {
+	dir, err := b.copyFolder(c.dir, setting(editedValue))
+	c.dir = dir
+	return c, err
+}
+
+// copyFolder returns a copy in which some files are added or replaced.
+func (b *bench) copyFolder(source string, changes files) (string, error) {
+	dir, err := b.folder(nil)
+	if err != nil {
+		return "", err
+	}
+	if err := os.CopyFS(dir, os.DirFS(source)); err != nil {
+		return "", err
+	}
+	return dir, changes.write(dir)
+}
+
+// setUpCharts returns the charts that were given, or else generated ones.
+func (b *bench) setUpCharts() ([]chart, error) {
+	return b.givenOrGenerated(b.charts, []chartShape{
+		{name: "small", apps: 1},
+		{name: "medium", apps: 25, crdsFolder: 10},
+		{name: "large", apps: 15, crdTemplates: 6},
+	})
+}
+
+func (b *bench) givenOrGenerated(given []string, shapes []chartShape) ([]chart, error) {
+	sources := given
+	if len(given) == 0 {
+		parent, err := b.folder(nil)
 		if err != nil {
 			return nil, err
 		}
-		large, err := b.generateChart("large", 15, 6)
-		return []chart{small, large}, err
+		for _, shape := range shapes {
+			dir := filepath.Join(parent, shape.name)
+			if err := shape.generate().write(dir); err != nil {
+				return nil, err
+			}
+			sources = append(sources, dir)
+		}
 	}
+
 	var charts []chart
-	for _, dir := range b.charts {
-		c, err := b.copyChart(chart{filepath.Base(dir), dir}, nil)
+	for _, source := range sources {
+		c, err := b.newChart(source)
 		if err != nil {
-			return nil, fmt.Errorf("copying %s: %w", dir, err)
+			return nil, fmt.Errorf("%s: %w", source, err)
 		}
 		charts = append(charts, c)
 	}
 	return charts, nil
+}
+
+// eachChart goes on past a chart that fails, as one that was given well may.
+func (b *bench) eachChart(visit func(chart) error) error {
+	charts, err := b.loadCharts()
+	if err != nil {
+		return err
+	}
+	for _, c := range charts {
+		if err := visit(c); err != nil {
+			b.fail(c.title, err)
+		}
+	}
+	return nil
 }

@@ -1,75 +1,115 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"runtime"
+	"slices"
 	"strings"
 )
 
-// report prints Markdown as the figures come in.
+// report logs each figure as it comes, and gathers them into Markdown tables.
 type report struct {
-	out              io.Writer
-	missed, failures int
+	out, log io.Writer
+	table    table
+	// figures counts the comparisons that succeeded.
+	figures, failures int
 }
 
-func newReport(out io.Writer, runs int) *report {
-	fmt.Fprintf(out, "Medians of %d interleaved runs on %s/%s with %d cores. Memory is the peak of the largest process.\n",
-		runs, runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
-	return &report{out: out}
+func (r *report) begin() {
+	fmt.Fprintf(r.out, "Measured on %s/%s with %d cores.\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
 }
 
-func (r *report) begin(name, about string) {
-	fmt.Fprintf(r.out, "\n## %s: %s\n\n", name, about)
-	r.cells("Case", "helm-stamp", "Against", "Which took", "Result", "Target")
-	r.cells("---", "---", "---", "---", "---", "---")
-}
-
-func (r *report) cells(cells ...string) {
-	fmt.Fprintf(r.out, "| %s |\n", strings.Join(cells, " | "))
-}
-
-func (r *report) row(title string, ours sample, p peer, theirs sample) {
-	v := p.target(ours, theirs)
-	switch {
-	case v.goal == "":
-	case v.met:
-		v.goal += ": met"
-	default:
-		v.goal += ": MISSED"
-		r.missed++
+// add reports a comparison. theirs is nil if helm-stamp ran alone.
+func (r *report) add(c comparison, ours, theirs *timing) {
+	err := ours.err
+	if theirs != nil {
+		err = errors.Join(err, theirs.err)
 	}
-	r.cells(title, ours.String(), p.name, theirs.String(), v.result, v.goal)
-}
+	if err != nil {
+		r.failure(c.title(), err)
+		r.table.add(c.row, c.column, "failed")
+		return
+	}
 
-func (r *report) alone(title string, ours sample) {
-	r.cells(title, ours.String(), "not installed", "", "", "")
+	ourMedian := median(ours.samples)
+	cell := formatTime(ourMedian.elapsed)
+	detail := ourMedian.String()
+	if theirs != nil {
+		theirMedian := median(theirs.samples)
+		cell = c.show(ourMedian, theirMedian)
+		detail += " against " + theirMedian.String()
+	}
+	r.figures++
+	r.table.add(c.row, c.column, cell)
+	fmt.Fprintf(r.log, "%s: %s\n    %s; runs: %d\n", c.title(), cell, detail, len(ours.samples))
 }
 
 func (r *report) failure(title string, err error) {
 	r.failures++
-	fmt.Fprintf(r.out, "FAILED %s: %v\n", title, err)
+	fmt.Fprintf(r.log, "FAILED %s: %v\n", title, err)
+}
+
+// printTable prints the figures so far under a heading, and starts a new table.
+func (r *report) printTable(heading string) {
+	if len(r.table.rows) > 0 {
+		fmt.Fprintf(r.out, "\n## %s\n\n%s", heading, r.table.markdown())
+	}
+	r.table = table{}
 }
 
 func (r *report) end() error {
-	fmt.Fprintf(r.out, "\nTargets missed: %d\n", r.missed)
 	if r.failures > 0 {
-		return fmt.Errorf("cases that failed to run: %d", r.failures)
+		return fmt.Errorf("cases that failed: %d", r.failures)
+	}
+	if r.figures == 0 {
+		return errors.New("--only and --skip leave no case to run")
 	}
 	return nil
 }
 
-func (s sample) String() string {
-	text := fmt.Sprintf("%.1f ms", milliseconds(s.elapsed))
-	if s.peak > 0 {
-		text += ", " + formatSize(s.peak)
+// table keeps its rows and columns in the order in which they first came.
+type table struct {
+	rows, columns []string
+	// cells have one figure for each Helm.
+	cells map[position][]string
+}
+
+type position struct{ row, column string }
+
+func (t *table) add(row, column, text string) {
+	if t.cells == nil {
+		t.cells = map[position][]string{}
+	}
+	if !slices.Contains(t.rows, row) {
+		t.rows = append(t.rows, row)
+	}
+	if !slices.Contains(t.columns, column) {
+		t.columns = append(t.columns, column)
+	}
+	at := position{row: row, column: column}
+	t.cells[at] = append(t.cells[at], text)
+}
+
+func (t *table) markdown() string {
+	text := markdownRow("", t.columns)
+	text += markdownRow("---", slices.Repeat([]string{"---"}, len(t.columns)))
+	for _, row := range t.rows {
+		var cells []string
+		for _, column := range t.columns {
+			figures := t.cells[position{row: row, column: column}]
+			cells = append(cells, strings.Join(figures, " / "))
+		}
+		text += markdownRow(row, cells)
 	}
 	return text
 }
 
-func formatSize(bytes int64) string {
-	if bytes < 1e6 {
-		return fmt.Sprintf("%.0f KB", float64(bytes)/1e3)
+func markdownRow(first string, rest []string) string {
+	text := "|"
+	for _, cell := range slices.Concat([]string{first}, rest) {
+		text += " " + strings.ReplaceAll(cell, "|", `\|`) + " |"
 	}
-	return fmt.Sprintf("%.1f MB", float64(bytes)/1e6)
+	return text + "\n"
 }

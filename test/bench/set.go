@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 
@@ -13,22 +12,27 @@ func setSuite(b *bench) error {
 	if err != nil {
 		return err
 	}
-	charts, err := b.loadCharts()
-	if err != nil {
-		return err
-	}
-	for _, c := range charts {
-		path := filepath.Join(c.dir, "values.yaml")
-		info, err := os.Stat(path)
+	return b.eachChart(func(c chart) error {
+		original, err := os.ReadFile(filepath.Join(c.dir, "values.yaml"))
 		if err != nil {
 			return err
 		}
-		edit := func(args ...string) command {
-			return command{args: args, edits: path, checks: []check{prints(1, editedValue)}}
+		path, err := b.file("values.yaml", "")
+		if err != nil {
+			return err
 		}
-		b.compare(fmt.Sprintf("%s/values.yaml (%s)", c.name, formatSize(info.Size())),
-			edit(b.stamp, "set", path, "nameOverride="+editedValue),
-			peer{"yq -i", edit(yq, "-i", `.nameOverride = "`+editedValue+`"`, path), faster(1)})
-	}
-	return nil
+		edit := command{
+			before: func() error { return os.WriteFile(path, original, 0o644) },
+			result: func() ([]byte, error) { return os.ReadFile(path) },
+			checks: []check{prints(1, editedValue)},
+		}
+		b.compare(interleaved, comparison{
+			row:    "Times as fast as `yq -i`",
+			column: c.name + ", " + formatSize(int64(len(original))),
+			ours:   edit.with(b.stamp, "set", path, "nameOverride="+editedValue),
+			theirs: edit.with(yq, "-i", `.nameOverride = "`+editedValue+`"`, path),
+			show:   timesAsFast,
+		})
+		return nil
+	})
 }
