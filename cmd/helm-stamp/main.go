@@ -13,6 +13,7 @@ import (
 
 	"github.com/helm-stamp/helm-stamp/internal/cli"
 	"github.com/helm-stamp/helm-stamp/internal/helm"
+	"github.com/helm-stamp/helm-stamp/internal/memlimit"
 )
 
 // version is set by release builds.
@@ -22,6 +23,7 @@ func main() {
 	// A crash would otherwise exit with 2, which tells helmfile to deploy.
 	debug.SetTraceback("crash")
 	paceCollector(0)
+	memlimit.Apply()
 	os.Exit(cli.Run(signalContext(), buildVersion()))
 }
 

@@ -5,11 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/helm-stamp/helm-stamp/internal/memlimit"
 )
 
 // MaxSize is the most input that is read, in bytes.
@@ -20,17 +23,32 @@ var ErrTooLarge = fmt.Errorf("the input is larger than the limit of %d MiB", Max
 
 // Read reads r up to [MaxSize].
 func Read(r io.Reader) ([]byte, error) {
-	data, err := readAll(io.LimitReader(r, MaxSize+1), sizeOf(r))
-	if len(data) > MaxSize {
-		return nil, ErrTooLarge
+	limit, tooLarge := sizeLimit()
+	size := sizeOf(r)
+	if size > limit {
+		return nil, tooLarge
+	}
+	data, err := readAll(io.LimitReader(r, limit+1), size)
+	if int64(len(data)) > limit {
+		return nil, tooLarge
 	}
 	return data, err
+}
+
+// sizeLimit is [MaxSize], unless the process may not have the memory to edit that much.
+func sizeLimit() (limit int64, tooLarge error) {
+	const copies = 6 // as read, edited and joined, and as much garbage
+	limit = memlimit.Available() / copies
+	if limit >= MaxSize {
+		return MaxSize, ErrTooLarge
+	}
+	return limit, fmt.Errorf("the input is larger than the %d MiB that fit in this process's memory limit (ulimit -v)", limit>>20)
 }
 
 func sizeOf(r io.Reader) int64 {
 	if file, ok := r.(*os.File); ok {
 		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
-			return min(info.Size(), MaxSize+1)
+			return info.Size()
 		}
 	}
 	return 0
@@ -54,7 +72,7 @@ func ReadFile(path string) ([]byte, error) {
 	}
 	defer func() { _ = file.Close() }()
 	data, err := Read(file)
-	if errors.Is(err, ErrTooLarge) {
+	if _, namesFile := errors.AsType[*fs.PathError](err); err != nil && !namesFile {
 		err = fmt.Errorf("%s: %w", path, err)
 	}
 	return data, err

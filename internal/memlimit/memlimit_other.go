@@ -1,0 +1,5 @@
+//go:build !linux
+
+package memlimit
+
+func unusedAddressSpace() int64 { return Unlimited }
