@@ -21,16 +21,19 @@ import (
 // All tests of a process share it: give each its own namespace.
 type APIServer struct {
 	URL string
-	// Kubeconfig is a file with both contexts below. Context is its current one.
+	// Kubeconfig is a file with all contexts below. Context is its current one.
 	Kubeconfig string
 	// Context and Token are an administrator's.
 	Context, Token string
 	// ForbiddenContext and ForbiddenToken are those of a user with no RBAC role.
 	ForbiddenContext, ForbiddenToken string
+	// ReaderContext and ReaderToken are those of a user who may get and list everything, and no more.
+	ReaderContext, ReaderToken string
 	// CAFile holds the certificate that the server's own is signed with.
 	CAFile string
 
-	client *http.Client
+	auditLog string
+	client   *http.Client
 }
 
 // Env returns the variable that points an environment at the cluster.
@@ -80,8 +83,14 @@ func startCluster(etcdPath, apiserverPath string) (*APIServer, error) {
 		CAFile:     filepath.Join(dir, "apiserver.crt"),
 		Context:    "testenv", Token: rand.Text(),
 		ForbiddenContext: "testenv-forbidden", ForbiddenToken: rand.Text(),
+		ReaderContext: "testenv-reader", ReaderToken: rand.Text(),
+		auditLog: filepath.Join(dir, "audit.log"),
 	}
 	if err := s.writeCredentials(dir); err != nil {
+		return nil, err
+	}
+
+	if err := os.WriteFile(filepath.Join(dir, "audit.yaml"), []byte(auditPolicy), 0o600); err != nil {
 		return nil, err
 	}
 
@@ -96,12 +105,17 @@ func startCluster(etcdPath, apiserverPath string) (*APIServer, error) {
 		"--endpoint-reconciler-type=none", "--service-cluster-ip-range=10.0.0.0/16", "--allow-privileged",
 		"--token-auth-file=tokens.csv", "--authorization-mode=RBAC", "--service-account-issuer="+s.URL,
 		"--service-account-key-file=accounts.key", "--service-account-signing-key-file=accounts.key",
+		"--audit-policy-file=audit.yaml", "--audit-log-path="+s.auditLog,
 		"--disable-admission-plugins=ServiceAccount,MutatingAdmissionWebhook,ValidatingAdmissionWebhook")
 	if err != nil {
 		etcd.stop()
 		return nil, err
 	}
-	if err := s.waitUntilReady(etcd, apiserver); err != nil {
+	err = s.waitUntilReady(etcd, apiserver)
+	if err == nil {
+		err = s.authorizeReader()
+	}
+	if err != nil {
 		apiserver.stop()
 		etcd.stop()
 		return nil, fmt.Errorf("starting the cluster: %w", err)
@@ -117,10 +131,32 @@ clusters:
 users:
   - {name: admin, user: {token: %[4]q}}
   - {name: nobody, user: {token: %[6]q}}
+  - {name: reader, user: {token: %[8]q}}
 contexts:
   - {name: %[3]s, context: {cluster: testenv, user: admin}}
   - {name: %[5]s, context: {cluster: testenv, user: nobody}}
+  - {name: %[7]s, context: {cluster: testenv, user: reader}}
 `
+
+// authorizeReader gives the reader its role.
+func (s *APIServer) authorizeReader() error {
+	const rbac = "/apis/rbac.authorization.k8s.io/v1/"
+	objects := map[string]string{
+		"clusterroles": `{metadata: {name: testenv-reader}, rules: [{apiGroups: ["*"], resources: ["*"], verbs: [get, list]}]}`,
+		"clusterrolebindings": `{metadata: {name: testenv-reader}, subjects: [{kind: User, name: reader}],
+			roleRef: {kind: ClusterRole, name: testenv-reader}}`,
+	}
+	for resource, object := range objects {
+		status, body, err := s.Request(http.MethodPost, rbac+resource, []byte(object))
+		if err != nil {
+			return err
+		}
+		if status != http.StatusCreated {
+			return fmt.Errorf("creating the reader's %s: status %d: %s", resource, status, body)
+		}
+	}
+	return nil
+}
 
 func (s *APIServer) writeCredentials(dir string) error {
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
@@ -131,8 +167,9 @@ func (s *APIServer) writeCredentials(dir string) error {
 	if err != nil {
 		return err
 	}
-	tokens := fmt.Appendf(nil, "%s,admin,1,system:masters\n%s,nobody,2\n", s.Token, s.ForbiddenToken)
-	kubeconfig := fmt.Appendf(nil, kubeconfigFormat, s.URL, s.CAFile, s.Context, s.Token, s.ForbiddenContext, s.ForbiddenToken)
+	tokens := fmt.Appendf(nil, "%s,admin,1,system:masters\n%s,nobody,2\n%s,reader,3\n", s.Token, s.ForbiddenToken, s.ReaderToken)
+	kubeconfig := fmt.Appendf(nil, kubeconfigFormat, s.URL, s.CAFile, s.Context, s.Token, s.ForbiddenContext, s.ForbiddenToken,
+		s.ReaderContext, s.ReaderToken)
 	return errors.Join(
 		os.WriteFile(filepath.Join(dir, "accounts.key"), pem.EncodeToMemory(&pem.Block{Type: "EC PRIVATE KEY", Bytes: der}), 0o600),
 		os.WriteFile(filepath.Join(dir, "tokens.csv"), tokens, 0o600),

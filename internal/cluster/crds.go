@@ -1,0 +1,187 @@
+package cluster
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+)
+
+// CRDPlan is how the cluster differs from a chart's crds/.
+type CRDPlan struct {
+	// Missing and Differing are names.
+	Missing, Differing []string
+	// Before and After are streams of those CRDs, as they are and as they would be.
+	Before, After []byte
+	// Refusals stop ApplyCRDs before it writes.
+	Refusals []Refusal
+	// Unchecked is one sentence on what could not be checked, or empty.
+	Unchecked string
+	// APIVersions lists group/version and group/version/Kind for all that the chart's CRDs serve.
+	APIVersions []string
+
+	changes     []*step
+	lacksRights bool
+}
+
+// PlanCRDs compares d.CRDs with the cluster.
+func (c *Client) PlanCRDs(ctx context.Context, d Deploy) (*CRDPlan, error) {
+	objects, err := readStream(d.CRDs, wholeBody)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.locate(ctx, d.Namespace, objects); err != nil {
+		return nil, err
+	}
+	// Forcing the apply takes over the fields that Helm 3, kubectl or an older chart set.
+	p := &plan{Deploy: d, method: method{serverSide: true, migrate: true}, client: c, isLive: true}
+	p.ForceConflicts = true
+	p.addManifest(objects)
+	if err := inParallel(p.steps, func(s *step) error { return p.runCRD(ctx, s) }); err != nil {
+		return nil, err
+	}
+
+	result := &CRDPlan{APIVersions: apiVersionsOf(objects)}
+	for _, s := range p.steps {
+		switch {
+		case s.gap == gapRead:
+		case s.live == nil:
+			result.Missing = append(result.Missing, s.Name)
+			result.changes = append(result.changes, s)
+		case s.differs():
+			result.Differing = append(result.Differing, s.Name)
+			result.changes = append(result.changes, s)
+			s.refuse(p.checkCRDChange(s)...)
+		default:
+			// What is not written can't be refused.
+			s.refusals = nil
+			s.gap = ""
+		}
+		if s.gap == gapRead || s.gap == gapWrite {
+			result.lacksRights = true
+		}
+	}
+	summary := summarize(p.steps)
+	result.Refusals = summary.Refusals
+	result.Unchecked = summary.Unchecked
+	result.Before, result.After, _, err = showChanges(result.changes)
+	return result, err
+}
+
+// runCRD is run for an object of crds/, which belongs to no release.
+func (p *plan) runCRD(ctx context.Context, s *step) error {
+	s.sent = s.placed()
+	delete(s.sent, "status")
+	if s.isUnserved() {
+		s.refuse(unknownKind(s.Ref))
+	}
+	s.refuse(checkMetadata(s.object)...)
+
+	var err error
+	s.live, err = p.client.read(ctx, s.object)
+	switch {
+	case apierrors.IsForbidden(err):
+		s.gap = gapRead
+		return nil
+	case err != nil:
+		return fmt.Errorf("%s: reading the live object: %w", s.located(), err)
+	case len(s.refusals) > 0:
+		return p.mergeLocally(ctx, s)
+	}
+	// There is no baseline. With the chart's own text as one, a local merge can tell which empty values the server drops.
+	s.stored = s.object
+	if s.isPlainlyCurrent() {
+		s.after = s.live
+		return nil
+	}
+	// A CRD that came from a template keeps its release.
+	keepOwnership(s)
+	return p.askServer(ctx, s)
+}
+
+// isPlainlyCurrent spares the server a dry run, which is slow for a large CRD.
+func (s *step) isPlainlyCurrent() bool {
+	if s.live == nil || !s.is(crdKind) {
+		return false
+	}
+	live := s.visible(s.live)
+	wanted := s.visible(withCRDDefaults(s.sent))
+	volatile := volatileKeys(live, wanted)
+	return equal(withoutAnnotations(live, volatile), withoutAnnotations(wanted, volatile))
+}
+
+func withCRDDefaults(crd fields) fields {
+	crd = clone(crd)
+	kind := definedKind(crd).Kind
+	setDefault := func(value any, keys ...string) {
+		if isZero(valueAt(crd, keys...)) {
+			setAt(crd, value, keys...)
+		}
+	}
+	setDefault(kind+"List", "spec", "names", "listKind")
+	setDefault(strings.ToLower(kind), "spec", "names", "singular")
+	setDefault("None", "spec", "conversion", "strategy")
+	if mapAt(crd, "spec", "conversion", "webhook", "clientConfig", "service") != nil {
+		setDefault(int64(443), "spec", "conversion", "webhook", "clientConfig", "service", "port")
+	}
+	return crd
+}
+
+func keepOwnership(s *step) {
+	if ownerOf(s.live) == "" {
+		return
+	}
+	for _, key := range []string{releaseAnnotation, namespaceAnnotation} {
+		setAt(s.sent, annotation(s.live, key), "metadata", "annotations", key)
+	}
+	setAt(s.sent, managedByHelm, "metadata", "labels", managedByLabel)
+}
+
+func (s *step) differs() bool {
+	before, after := s.sides()
+	volatile := volatileKeys(before, after)
+	return !equal(withoutAnnotations(before, volatile), withoutAnnotations(after, volatile))
+}
+
+// checkCRDChange finds the changes of an existing CRD that would harm others.
+func (p *plan) checkCRDChange(s *step) []Refusal {
+	var refusals []Refusal
+	owner := ownerOf(s.live)
+	if owner != "" && owner != p.owner() {
+		refusals = append(refusals, Refusal{
+			Reason: "it belongs to the release " + owner,
+			Remedy: "Upgrade it through that release, or leave crds/ alone with --skip-crds.",
+			Fatal:  true,
+		})
+	}
+	if !s.is(crdKind) {
+		return refusals
+	}
+	for _, stored := range listAt(s.live, "status", "storedVersions") {
+		isKept := slices.ContainsFunc(listAt(s.sent, "spec", "versions"), func(version any) bool { return textAt(version, "name") == stored })
+		if !isKept {
+			refusals = append(refusals, Refusal{
+				Field:  "spec.versions",
+				Reason: fmt.Sprintf("it would drop the stored version %s", stored),
+				Remedy: "Migrate the objects to a newer version, and remove this one from status.storedVersions.",
+				Fatal:  true,
+			})
+		}
+	}
+	// The server says the same, less plainly.
+	s.refusals = slices.DeleteFunc(s.refusals, func(r Refusal) bool { return containsAny(r.Field, "storedVersions") })
+	return refusals
+}
+
+func apiVersionsOf(objects []*object) []string {
+	var all []string
+	for kind, crd := range definitions(objects) {
+		for _, apiVersion := range servedVersions(crd.body) {
+			all = append(all, apiVersion, apiVersion+"/"+kind.Kind)
+		}
+	}
+	slices.Sort(all)
+	return slices.Compact(all)
+}

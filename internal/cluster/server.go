@@ -1,0 +1,201 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// errNoPatch marks Helm's own failure to work out a patch.
+var errNoPatch = errors.New("failed to create patch")
+
+// askServer has the server judge the step, and merges locally if that gives no object.
+func (p *plan) askServer(ctx context.Context, s *step) error {
+	if s.isRecreated() && s.live != nil {
+		return p.askAboutRecreated(ctx, s)
+	}
+	err := p.dryRunOnCurrent(ctx, s)
+	if err == nil && !slices.ContainsFunc(s.warnings, isUnknownField) {
+		return nil
+	}
+	if isUnreachable(err) && !errors.Is(err, errNoPatch) {
+		return err
+	}
+
+	v := judge(err)
+	dependsOnSchema := err == nil || v.cause == causeMalformed || v.cause == causeInvalid
+	switch {
+	case dependsOnSchema && p.newDefinition(ctx, s) != nil:
+		s.warnings = slices.DeleteFunc(s.warnings, isUnknownField)
+	case err == nil:
+		return nil
+	case v.gap != "":
+		s.gap = v.gap
+	case v.cause == causeNoNamespace:
+		p.askInOtherNamespace(ctx, s, v)
+	case p.isExcused(s, v):
+	case v.cause == causeInvalid && s.live != nil:
+		s.refuse(p.refusalsOfUpdate(ctx, s, v)...)
+	default:
+		s.refuse(v.refusals...)
+	}
+	return p.mergeLocally(ctx, s)
+}
+
+// dryRunOnCurrent reads the object again if it changed before the dry run,
+// so that a controller's edit is not taken for Helm's.
+func (p *plan) dryRunOnCurrent(ctx context.Context, s *step) error {
+	const attempts = 4
+	for attempt := 1; ; attempt++ {
+		err := p.dryRun(ctx, s)
+		hasMoved := err == nil && p.isLive && s.live != nil && wrap(s.after).GetResourceVersion() != wrap(s.live).GetResourceVersion()
+		if attempt == attempts || !hasMoved && !isStale(err) {
+			return err
+		}
+		s.live, err = p.client.reread(ctx, s.object)
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// isStale reports whether a request failed because the object was changed or deleted meanwhile.
+func isStale(err error) bool {
+	return apierrors.IsConflict(err) && !apierrors.HasStatusCause(err, metav1.CauseTypeFieldManagerConflict)
+}
+
+// dryRun sends what Helm would, and keeps the server's result and warnings.
+func (p *plan) dryRun(ctx context.Context, s *step) error {
+	call, err := p.helmRequest(ctx, s)
+	if err != nil {
+		return err
+	}
+	if call.method == "" {
+		s.after = s.live
+		return nil
+	}
+	answer, err := p.client.send(ctx, call)
+	s.warnings = answer.warnings
+	if err != nil {
+		return err
+	}
+	s.after, err = decode(answer.body)
+	return err
+}
+
+// helmRequest returns the zero request if Helm sends none.
+func (p *plan) helmRequest(ctx context.Context, s *step) (request, error) {
+	isStrict := p.isStrict(s)
+	switch {
+	case p.needsMigration(s):
+		return p.migrationRequest(ctx, s)
+	case p.serverSide && !s.hasGeneratedName():
+		return applyRequest(s, p.ForceConflicts && !s.isHook), nil
+	case s.live == nil || s.isHook:
+		return createRequest(s.object, s.sent, isStrict), nil
+	case p.ForceReplace:
+		return replaceRequest(s, isStrict), nil
+	}
+	change, err := p.clientSidePatch(s)
+	if err != nil {
+		return request{}, errors.Join(errNoPatch, err)
+	}
+	if change.isEmpty() {
+		return request{}, nil
+	}
+	return change.request(s, isStrict), nil
+}
+
+// isStrict reports whether an unknown field fails the deploy of the step's object.
+func (p *plan) isStrict(s *step) bool {
+	replacesStrictly := p.HelmMajor >= 4 && p.ForceReplace && s.live != nil && !s.isHook
+	// Helm leaves validation to the server, except for the items of a List.
+	validatesItself := s.inList && !p.SkipSchema
+	return p.serverSide || replacesStrictly || validatesItself
+}
+
+// migrationRequest stands for two requests of Helm's: one that rewrites the
+// managed fields, and the apply. A dry run of the first leaves nothing for the
+// second to see, so the apply is merged here and its result sent as a patch.
+func (p *plan) migrationRequest(ctx context.Context, s *step) (request, error) {
+	merged, err := p.applyLocally(ctx, s, p.ForceConflicts)
+	if err != nil {
+		return request{}, err
+	}
+	setAt(merged, valueAt(s.live, "metadata", "managedFields"), "metadata", "managedFields")
+	change, err := mergePatch(s.live, merged)
+	return change.request(s, true), err
+}
+
+// askAboutRecreated checks a hook whose earlier object is in the way now, but will be gone.
+func (p *plan) askAboutRecreated(ctx context.Context, s *step) error {
+	if p.serverSide {
+		_, err := p.client.send(ctx, applyRequest(s, true))
+		v := judge(err)
+		if v.cause == causeMalformed && p.newDefinition(ctx, s) == nil {
+			s.refuse(v.refusals...)
+			return nil
+		}
+	}
+	v, warnings := p.tryCreate(ctx, s, s.Namespace)
+	s.warnings = warnings
+	s.gap = v.gap
+	s.live = nil
+	isInTheWay := v.cause == causeExists || v.cause == causeAllocated || v.cause == causeQuota
+	if !isInTheWay && !p.isExcused(s, v) && p.newDefinition(ctx, s) == nil {
+		s.refuse(v.refusals...)
+	}
+	return p.mergeLocally(ctx, s)
+}
+
+// askInOtherNamespace has an object validated although its namespace does not
+// exist yet. Policies and quotas differ between namespaces, so they don't count.
+func (p *plan) askInOtherNamespace(ctx context.Context, s *step, missing verdict) {
+	// Helmfile passes --create-namespace only to the upgrade, and not to the diff.
+	if s.Namespace != p.Namespace && !p.isExcused(s, missing) {
+		s.refuse(missing.refusals...)
+	}
+	v, warnings := p.tryCreate(ctx, s, metav1.NamespaceDefault)
+	for _, warning := range warnings {
+		if !strings.Contains(warning, "PodSecurity") && !strings.Contains(warning, "ValidatingAdmissionPolicy") {
+			s.warnings = append(s.warnings, warning)
+		}
+	}
+	s.gap = v.gap
+	if p.newDefinition(ctx, s) != nil {
+		s.warnings = slices.DeleteFunc(s.warnings, isUnknownField)
+		return
+	}
+	holdsAnywhere := v.cause == causeMalformed || v.cause == causeInvalid || v.cause == causeAllocated
+	if holdsAnywhere && !p.isExcused(s, v) {
+		s.refuse(v.refusals...)
+	}
+}
+
+// refusalsOfUpdate tells a value that is invalid in itself from one that only
+// the live object rules out, by asking whether a new object could have it.
+func (p *plan) refusalsOfUpdate(ctx context.Context, s *step, update verdict) []Refusal {
+	create, _ := p.tryCreate(ctx, s, s.Namespace)
+	refusals := slices.Clone(update.refusals)
+	for i, refusal := range refusals {
+		isAlwaysInvalid := slices.ContainsFunc(create.refusals, func(other Refusal) bool {
+			return other.Fatal && other.Field == refusal.Field
+		})
+		if !isAlwaysInvalid {
+			refusals[i].Fatal = false
+			refusals[i].Remedy = remedyRecreate
+		}
+	}
+	return refusals
+}
+
+func (p *plan) tryCreate(ctx context.Context, s *step, namespace string) (verdict, []string) {
+	moved := *s.object
+	moved.Namespace = namespace
+	answer, err := p.client.send(ctx, createRequest(&moved, s.sent, p.isStrict(s)))
+	return judge(err), answer.warnings
+}

@@ -1,0 +1,109 @@
+package cluster
+
+import (
+	"context"
+	"fmt"
+	"slices"
+)
+
+// run works out what comes of one step. Its error stops the whole prediction.
+func (p *plan) run(ctx context.Context, s *step) error {
+	if !p.checksUnchanged() && !s.isChanged() {
+		return nil
+	}
+	if s.isUnserved() && !serves(p.definitionFor(s), s.APIVersion) {
+		s.refuse(unknownKind(s.Ref))
+	}
+	s.refuse(checkMetadata(s.object)...)
+	s.sent = s.placed()
+	if !s.isHook {
+		s.sent = p.withOwnership(s.sent)
+	}
+	if err := p.readLive(ctx, s); err != nil {
+		return err
+	}
+	if len(s.refusals) > 0 || s.gap != "" || s.isUnserved() {
+		return p.mergeLocally(ctx, s)
+	}
+	p.checkOwnership(s)
+	return p.askServer(ctx, s)
+}
+
+func (s *step) refuse(refusals ...Refusal) { s.refusals = append(s.refusals, refusals...) }
+
+func unknownKind(ref Ref) Refusal {
+	refusal := Refusal{
+		Reason: fmt.Sprintf("no matches for kind %q in version %q", ref.Kind, ref.APIVersion),
+		Remedy: "Install its CRD first (`crds: upgrade` does so from the chart's crds/), or correct apiVersion and kind.",
+		Fatal:  true,
+	}
+	if ref.APIVersion == "" || ref.Kind == "" {
+		refusal.Reason = "apiVersion or kind is not set"
+		refusal.Remedy = remedyCorrect
+	}
+	return refusal
+}
+
+// checkOwnership is Helm's check of an existing object that is new to the release.
+func (p *plan) checkOwnership(s *step) {
+	if s.isRepeated && p.Install && !p.serverSide && s.live == nil {
+		s.refuse(Refusal{Reason: "it is rendered twice, and an install can create it only once", Remedy: remedyCorrect, Fatal: true})
+	}
+	isInRelease := s.stored != nil && s.stored.APIVersion == s.APIVersion
+	if s.isHook || s.live == nil || isInRelease || p.owns(s.live) {
+		return
+	}
+	if p.TakeOwnership {
+		s.isAdopted = true
+		return
+	}
+	s.refuse(Refusal{
+		Reason: "it exists and cannot be imported into the current release: " + p.describeOwner(s.live),
+		Remedy: "Rename or delete it, or adopt it with --take-ownership.",
+		Fatal:  true,
+	})
+}
+
+func (p *plan) describeOwner(live fields) string {
+	switch owner := ownerOf(live); owner {
+	case "":
+		return "no release owns it"
+	case p.owner():
+		return fmt.Sprintf("it lacks the label %s=%s", managedByLabel, managedByHelm)
+	default:
+		return "it belongs to the release " + owner
+	}
+}
+
+// definitionFor returns the CRD for the step's kind that the deploy sends first, or nil.
+func (p *plan) definitionFor(s *step) *object {
+	kind := s.gvk().GroupKind()
+	// Helm looks up all kinds of the manifest before it sends anything, but those of a hook just in time.
+	if s.isHook || !s.isUnserved() {
+		for _, other := range slices.Backward(p.precedingChanges(s)) {
+			if other.is(crdKind) && definedKind(other.body) == kind {
+				return other.object
+			}
+		}
+	}
+	// A client-side install skips the CRDs that exist.
+	skipsExisting := p.Install && !p.serverSide && !p.UpgradeCRDs
+	if skipsExisting && !s.isUnserved() {
+		return nil
+	}
+	return p.crds[kind]
+}
+
+// newDefinition returns the CRD whose schema will judge the step's object, if the server has another now.
+func (p *plan) newDefinition(ctx context.Context, s *step) *object {
+	crd := p.definitionFor(s)
+	if crd == nil {
+		return nil
+	}
+	// If the CRD can't be read, the one that comes is the better guess.
+	live, _ := p.client.read(ctx, crd)
+	if live != nil && equal(schemaOf(live, s.Ref), schemaOf(crd.body, s.Ref)) {
+		return nil
+	}
+	return crd
+}
