@@ -66,6 +66,9 @@ func (d *Document) cutEndMarker() error {
 	return nil
 }
 
+// IsBlank reports whether d holds nothing but comments.
+func (d Document) IsBlank() bool { return headerLength(d.Text) == len(d.Text) }
+
 // headerLength is the length of the comments and blank lines that text starts with.
 func headerLength(text []byte) int {
 	length := 0

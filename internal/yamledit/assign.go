@@ -16,15 +16,26 @@ func Assign(old, want *Node) *Node {
 	case Equal(old, want):
 		return old
 	case TypeOf(old) != TypeOf(want):
-		return want
+		return withCommentsOf(old, want)
 	case TypeOf(want) == Map:
 		return assignMap(old, want)
 	case TypeOf(want) == List:
 		return assignList(old, want)
 	case TypeOf(want) == String && (IsBlock(old) || !IsBlock(want)):
-		return NewString(Text(want))
+		return withCommentsOf(old, NewString(Text(want)))
 	}
-	return want
+	return withCommentsOf(old, want)
+}
+
+// withCommentsOf matters to those who encode the nodes with kyaml. A splice leaves comments where they are.
+func withCommentsOf(old, n *Node) *Node {
+	if n == nil || n.Kind != scalarNode || old.HeadComment == "" && old.LineComment == "" {
+		return n
+	}
+	commented := *n
+	commented.HeadComment = old.HeadComment
+	commented.LineComment = old.LineComment
+	return &commented
 }
 
 // assignMap keeps the order of old. A new key follows the key that it follows in want.
