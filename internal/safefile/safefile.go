@@ -32,9 +32,10 @@ func write(path string, data []byte) error {
 	mode := fs.FileMode(0o666)
 	old, err := os.Stat(path)
 	if err == nil {
-		if mode = old.Mode(); !mode.IsRegular() {
-			return errors.New("not a regular file")
-		}
+		mode = old.Mode()
+	}
+	if !mode.IsRegular() {
+		return errors.New("not a regular file")
 	}
 	dir, _ := filepath.Split(path)
 	temp, err := os.OpenFile(dir+".helm-stamp-"+rand.Text(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode.Perm())
@@ -42,15 +43,22 @@ func write(path string, data []byte) error {
 		return err
 	}
 	defer func() { _ = os.Remove(temp.Name()) }()
-	_, err = temp.Write(data)
-	if old != nil {
-		keepOwner(temp, old)
-		err = cmp.Or(err, temp.Chmod(mode))
-	}
-	if err = cmp.Or(err, temp.Close()); err != nil {
+	fillErr := fill(temp, data, old)
+	closeErr := temp.Close()
+	if err := cmp.Or(fillErr, closeErr); err != nil {
 		return err
 	}
 	return os.Rename(temp.Name(), path)
+}
+
+// fill writes data to file, and gives it the owner and mode of old, unless that is nil.
+func fill(file *os.File, data []byte, old fs.FileInfo) error {
+	_, err := file.Write(data)
+	if err != nil || old == nil {
+		return err
+	}
+	keepOwner(file, old)
+	return file.Chmod(old.Mode())
 }
 
 // follow resolves links, even to a file that does not exist yet.

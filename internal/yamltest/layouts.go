@@ -13,6 +13,9 @@ var Awkward = []string{
 	" a ", "a\tb", "\ttab\n", "{a}", "[a]", "a,b", `back\slash`, "日本語", "🚀", "a\u2028b", "\u0085", "\ufeff", "\x00", "%a", "@a", "?", "|", ">",
 }
 
+// deepest is the depth at which a value is always a scalar.
+const deepest = 4
+
 // Layouts writes random, mostly valid YAML.
 type Layouts struct {
 	*rand.Rand
@@ -26,8 +29,10 @@ func NewLayouts(seed uint64) *Layouts { return &Layouts{Rand: rand.New(rand.NewP
 // Pick returns one of choices.
 func (g *Layouts) Pick(choices ...string) string { return choices[g.IntN(len(choices))] }
 
+// chance is true one time in n.
 func (g *Layouts) chance(n int) bool { return g.IntN(n) == 0 }
 
+// anchor sometimes returns a new anchor. Once its value is complete, define lets aliases use it.
 func (g *Layouts) anchor(list *[]string) (text string, define func()) {
 	if !g.chance(4) {
 		return "", func() {}
@@ -54,42 +59,46 @@ func (g *Layouts) Document() string {
 func (g *Layouts) Object() string {
 	g.maps, g.scalars = nil, nil
 	if g.chance(10) {
-		return `{"apiVersion": "v1", kind: Thing, ` + g.Pick("", "metadata, ", "metadata: , ", "metadata: {}, ",
-			"metadata: {labels: "+g.flowMap(9, true)+"}, ", "metadata: {\n annotations: , name: é}, ") + "spec: [1]}\n"
+		metadata := g.Pick("", "metadata, ", "metadata: , ", "metadata: {}, ",
+			"metadata: {labels: "+g.flowMap(deepest, true)+"}, ", "metadata: {\n annotations: , name: é}, ")
+		return `{"apiVersion": "v1", kind: Thing, ` + metadata + "spec: [1]}\n"
 	}
 	step := g.Pick(" ", "  ", "    ")
 	out := g.Pick("", "# Source: c/templates/t.yaml\n") + "apiVersion: v1\nkind: Thing\nshared:" + g.textMap("")
-	fields := func(indent string) (out string) {
-		for range g.IntN(4) {
-			out += indent + g.Pick("labels", "annotations", `"labels"`) + ":" + g.textMap(indent)
-		}
-		return out + g.Pick("", indent+"other:"+g.value(indent, 2, false))
-	}
 	switch g.IntN(8) {
 	case 0:
 	case 1:
 		out += "metadata:" + g.Pick("", " null", " {}") + g.endOfLine("")
 	case 2:
-		out += "base: &base\n" + step + "name: x\n" + fields(step) + g.Pick("metadata: *base\n", "metadata:\n  <<: *base\n", "metadata: {<<: [*base]}\n")
+		out += "base: &base\n" + step + "name: x\n" + g.metadataFields(step)
+		out += g.Pick("metadata: *base\n", "metadata:\n  <<: *base\n", "metadata: {<<: [*base]}\n")
 	default:
-		out += "metadata:" + g.endOfLine("") + step + "name: x" + g.endOfLine(step) + fields(step)
+		out += "metadata:" + g.endOfLine("") + step + "name: x" + g.endOfLine(step) + g.metadataFields(step)
 	}
 	return out + g.Pick("", "spec:"+g.value("", 1, false))
 }
 
+func (g *Layouts) metadataFields(indent string) (out string) {
+	for range g.IntN(4) {
+		out += indent + g.Pick("labels", "annotations", `"labels"`) + ":" + g.textMap(indent)
+	}
+	return out + g.Pick("", indent+"other:"+g.value(indent, 2, false))
+}
+
 // textMap is what may follow "labels:".
 func (g *Layouts) textMap(indent string) string {
-	switch anchor, define := g.anchor(&g.maps); {
+	anchor, define := g.anchor(&g.maps)
+	switch {
 	case g.chance(4):
 		return g.Pick("", " null", " ~", " {}", " { }", "\n"+indent+"  {}") + g.endOfLine(indent)
 	case g.chance(4) && len(g.maps) > 0:
 		return " *" + g.Pick(g.maps...) + g.endOfLine(indent)
 	case g.chance(4):
 		defer define()
-		return anchor + " " + g.flowMap(9, true) + g.endOfLine(indent)
+		return anchor + " " + g.flowMap(deepest, true) + g.endOfLine(indent)
 	default:
 		defer define()
-		return anchor + g.endOfLine(indent) + g.blockMap(indent+g.Pick(" ", "  ", "    "), 9, true)
+		return anchor + g.endOfLine(indent) + g.blockMap(indent+g.Pick(" ", "  ", "    "), deepest, true)
 	}
 }
 
@@ -114,7 +123,7 @@ func (g *Layouts) blockMap(indent string, depth int, onlyText bool) (out string)
 // value is what follows a colon or dash, through its last line.
 func (g *Layouts) value(indent string, depth int, onlyText bool) string {
 	inner := indent + g.Pick(" ", "  ", "    ")
-	if depth > 3 || onlyText || g.chance(2) {
+	if depth >= deepest || onlyText || g.chance(2) {
 		return g.scalar(indent, inner, onlyText)
 	}
 	anchor, _ := g.anchor(new([]string))
@@ -126,8 +135,9 @@ func (g *Layouts) value(indent string, depth int, onlyText bool) string {
 	case 2, 3:
 		out := anchor + g.endOfLine(indent)
 		for range 1 + g.IntN(3) {
-			if out += inner + "-"; g.chance(2) {
-				out += g.blockMap(inner+"  ", depth, false)[len(inner)+1:]
+			out += inner + "-"
+			if g.chance(2) { // the dash takes the place of some of the first key's indentation
+				out += g.blockMap(inner+"  ", depth, false)[len(inner)+len("-"):]
 			} else {
 				out += g.value(inner, depth+1, false)
 			}
@@ -166,7 +176,7 @@ func indentLines(text, indent string) (out string) {
 
 func (g *Layouts) flow(depth int) string {
 	switch {
-	case depth > 3 || g.chance(3):
+	case depth >= deepest || g.chance(3):
 		return g.Pick("text", `"é"`, "7", "{}", "[]", "null")
 	case g.chance(2):
 		return g.flowMap(depth, false)
