@@ -4,29 +4,32 @@
 package diffcompat
 
 import (
-	"cmp"
+	"bytes"
 	"fmt"
-	"strings"
+	"slices"
 
-	"github.com/helm-stamp/helm-stamp/diffcompat/internal/resource"
 	"github.com/helm-stamp/helm-stamp/internal/manifest"
+	"github.com/helm-stamp/helm-stamp/internal/resource"
 )
 
-// Object is one Kubernetes object in a stream.
-type Object struct {
-	APIVersion, Kind string
-	// Namespace and Name are as the object states them, and may be empty.
-	Namespace, Name string
-	// BaseName is the helm-diff/base-name annotation.
-	BaseName string
-	// Hook lists the events on which Helm runs the object, if it is a hook.
-	Hook string
-	// Source is the template that rendered the object, if known.
-	Source string
-	// Text is the object as a YAML document with no separator. It keeps its
-	// bytes, but for line endings, unless it is an item of a List.
-	Text []byte
-}
+// Object is one Kubernetes object in a stream. It has these fields:
+//
+//	APIVersion, Kind string
+//	Namespace, Name  string // as the object states them, so they may be empty
+//	BaseName         string // the helm-diff/base-name annotation
+//	Hook             string // the events on which Helm runs it, if it is a hook
+//	Source           string // the template that rendered it, if known
+//	Text             []byte // the object as a YAML document with no separator
+//
+// Text keeps its bytes, but for line endings, unless the object is an item of a
+// List. The method Key(namespace) returns the object's [Key] in a release that
+// is installed in that namespace.
+type Object = resource.Object
+
+// Key identifies an object from one revision of a release to the next, by
+// Namespace, Name, Kind and API. API is the group, or the version for the core
+// group. It prints as in helm-diff: "books, ledger, Deployment (apps)".
+type Key = resource.Key
 
 // Split returns the objects in a stream, with Lists flattened. Its errors give
 // the template, the object and the line, and never quote a value.
@@ -41,7 +44,7 @@ func Split(stream []byte) ([]Object, error) {
 	}
 	objects := make([]Object, len(resources))
 	for i, r := range resources {
-		objects[i] = Object(r.Info)
+		objects[i] = r.Object
 	}
 	return objects, nil
 }
@@ -52,28 +55,31 @@ func Join(objects []Object) []byte {
 	docs := make([]manifest.Document, len(objects))
 	for i, o := range objects {
 		docs[i].Text = o.Text
-		if n := len(o.Text); n > 0 && o.Text[n-1] != '\n' {
-			docs[i].Text = append(o.Text[:n:n], '\n')
+		if len(o.Text) > 0 && !bytes.HasSuffix(o.Text, []byte("\n")) {
+			docs[i].Text = append(slices.Clip(o.Text), '\n')
 		}
 	}
 	return manifest.Join(docs)
 }
 
-// Key identifies an object from one revision of a release to the next.
-type Key struct {
-	Namespace, Name, Kind string
-	// API is the API group, or the version for the core group.
-	API string
+// JoinJSON returns a stream of objects that are each a JSON text, as an API server sends them.
+func JoinJSON(objects [][]byte) []byte {
+	var stream bytes.Buffer
+	for _, object := range objects {
+		stream.WriteString("---\n")
+		for _, char := range string(bytes.TrimSpace(object)) {
+			if isOnlyJSON(char) {
+				fmt.Fprintf(&stream, `\u%04x`, char)
+			} else {
+				stream.WriteRune(char)
+			}
+		}
+		stream.WriteByte('\n')
+	}
+	return stream.Bytes()
 }
 
-// Key returns the key of o in a release that is installed in namespace. As in
-// helm-diff, that namespace fills in for cluster-scoped kinds too.
-func (o Object) Key(namespace string) Key {
-	api, _, _ := strings.Cut(o.APIVersion, "/")
-	return Key{Namespace: cmp.Or(o.Namespace, namespace), Name: cmp.Or(o.BaseName, o.Name), Kind: o.Kind, API: api}
-}
-
-// String returns the key as helm-diff prints it: "books, ledger, Deployment (apps)".
-func (k Key) String() string {
-	return fmt.Sprintf("%s, %s, %s (%s)", k.Namespace, k.Name, k.Kind, k.API)
+// isOnlyJSON reports whether YAML refuses char in a string, or takes it for a line break.
+func isOnlyJSON(char rune) bool {
+	return char >= 0x7f && char <= 0x9f || slices.Contains([]rune{0x2028, 0x2029, 0xfeff, 0xfffe, 0xffff}, char)
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/helm-stamp/helm-stamp/diffcompat/compare"
+	"github.com/helm-stamp/helm-stamp/internal/relayout"
 )
 
 func numbered(format string, count int) string {
@@ -88,7 +89,7 @@ func TestRelayout(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			got, err := compare.Options{}.Relayout([]byte(c[0]), []byte(c[1]))
+			got, err := relayout.Next([]byte(c[0]), []byte(c[1]), relayout.Options{})
 			if err != nil {
 				t.Fatal(err)
 			}

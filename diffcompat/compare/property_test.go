@@ -14,6 +14,7 @@ import (
 	k8syaml "k8s.io/apimachinery/pkg/util/yaml"
 
 	"github.com/helm-stamp/helm-stamp/diffcompat/compare"
+	"github.com/helm-stamp/helm-stamp/internal/relayout"
 )
 
 var cases = flag.Uint64("cases", 1000, "how many random releases to compare")
@@ -107,7 +108,7 @@ func TestAgreesWithKubernetes(t *testing.T) {
 		}
 		expectHidden(t, deployed, next, "open-sesame-")
 
-		relaid, err := compare.Options{}.Relayout([]byte(deployed), []byte(next))
+		relaid, err := relayout.Next([]byte(deployed), []byte(next), relayout.Options{})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -1,76 +1,81 @@
 package compare
 
 import (
-	"encoding/base64"
-	"maps"
 	"slices"
-	"strings"
 
+	"github.com/helm-stamp/helm-stamp/internal/objectdiff"
 	"github.com/helm-stamp/helm-stamp/internal/yamledit"
 )
 
-// secret is a Secret as the API server stores it.
-type secret struct {
-	// data is stringData merged into data, sorted by key.
-	data []datum
-	// rest is all else, with either of those if it is not a map.
-	rest *node
-	// err says that a value is not base64. It gives a position and no content.
-	err error
+// layOut returns a Secret with the fields that helm-diff shows, in its order.
+func (s side) layOut(own, other objectdiff.Secret, decoded bool) *node {
+	entries := s.knownFields(own.Rest, other.Rest, objectdiff.IsPublicInSecret)
+	for i, e := range entries {
+		counterpart := yamledit.Get(other.Rest, e.Name)
+		if e.Name == "metadata" && yamledit.TypeOf(e.Value) == yamledit.Map {
+			e.Value = yamledit.WithEntries(nil, s.knownFields(e.Value, counterpart, objectdiff.IsMetadata))
+		}
+		if objectdiff.IsPublicInSecret(e.Name) {
+			entries[i].Value = s.conceal(e.Value, onlyMetadataOf(e.Name, counterpart))
+		}
+	}
+	if len(own.Data) > 0 {
+		at := slices.IndexFunc(entries, func(e yamledit.Entry) bool { return e.Name > "stringData" })
+		if at < 0 {
+			at = len(entries)
+		}
+		entries = slices.Insert(entries, at, s.dataEntry(own, other, decoded))
+	}
+	return yamledit.WithEntries(nil, entries)
 }
 
-// datum is one decoded value of a Secret.
-type datum struct {
-	key   string
-	value *node
-	// undecoded marks a value of data that is left as written.
-	undecoded bool
+// onlyMetadataOf drops what has strayed into metadata. That is masked already, and a second mask would change its size.
+func onlyMetadataOf(field string, value *node) *node {
+	if field != "metadata" || yamledit.TypeOf(value) != yamledit.Map {
+		return value
+	}
+	known := slices.DeleteFunc(yamledit.Entries(value), func(e yamledit.Entry) bool { return !objectdiff.IsMetadata(e.Name) })
+	return yamledit.WithEntries(nil, known)
 }
 
-func (d datum) equal(other datum) bool {
-	return d.undecoded == other.undecoded && yamledit.Equal(d.value, other.value)
-}
-
-func isSecret(kind string) bool { return strings.EqualFold(kind, "Secret") }
-
-func readSecret(n *node) secret {
-	s := secret{rest: n}
-	merged := map[string]datum{}
-	for _, field := range [...]string{"data", "stringData"} {
-		values := yamledit.Get(n, field)
-		if t := yamledit.TypeOf(values); t != yamledit.Map && t != yamledit.Null {
+// knownFields returns the entries of m in order. One that is blank or unknown
+// is there only if it is a change, and one that is unknown is masked.
+func (s side) knownFields(m, other *node, isKnown func(string) bool) []yamledit.Entry {
+	var entries []yamledit.Entry
+	for _, e := range yamledit.SortedEntries(m) {
+		counterpart := yamledit.Get(other, e.Name)
+		same := other == nil || counterpart != nil && yamledit.Equal(e.Value, counterpart)
+		switch {
+		case same && (!isKnown(e.Name) || isBlank(e.Value)):
 			continue
+		case !isKnown(e.Name):
+			e.Value = s.mask(e.Value, false)
 		}
-		s.rest = yamledit.Without(s.rest, field)
-		for _, e := range yamledit.SortedEntries(values) {
-			d, err := readDatum(e, field == "data")
-			if merged[e.Name] = d; s.err == nil {
-				s.err = err
-			}
-		}
+		entries = append(entries, e)
 	}
-	s.data = slices.SortedFunc(maps.Values(merged), func(a, b datum) int { return strings.Compare(a.key, b.key) })
-	return s
+	return entries
 }
 
-func readDatum(e yamledit.Entry, encoded bool) (datum, error) {
-	switch t := yamledit.TypeOf(e.Value); {
-	case t == yamledit.Null:
-		return datum{key: e.Name, value: yamledit.NewString("")}, nil
-	case t != yamledit.String || !encoded:
-		return datum{key: e.Name, value: e.Value, undecoded: encoded}, nil
+func (s side) dataEntry(own, other objectdiff.Secret, decoded bool) yamledit.Entry {
+	values := make([]yamledit.Entry, len(own.Data))
+	for i, d := range own.Data {
+		values[i] = yamledit.Entry{Name: d.Key, Value: d.Value}
+		counterpart, found := other.Find(d.Key)
+		isHidden := s.hidden.Has(d.Written) || s.hidden.Has(counterpart.Written)
+		if !decoded || d.Undecoded || isHidden {
+			values[i].Value = s.mask(d.Value, found && d.Equal(counterpart))
+		}
 	}
-	decoded, err := base64.StdEncoding.DecodeString(yamledit.Text(e.Value))
-	if err != nil {
-		return datum{key: e.Name, value: e.Value, undecoded: true}, err
+	name := "data"
+	if decoded {
+		name = "stringData"
 	}
-	return datum{key: e.Name, value: yamledit.NewString(string(decoded))}, nil
+	if yamledit.Get(own.Rest, name) != nil { // malformed, and shown under this name already
+		name += " (merged)"
+	}
+	return yamledit.Entry{Name: name, Value: yamledit.WithEntries(nil, values)}
 }
 
-func (s secret) find(key string) (datum, bool) {
-	i, found := slices.BinarySearchFunc(s.data, key, func(d datum, key string) int { return strings.Compare(d.key, key) })
-	if !found {
-		return datum{}, false
-	}
-	return s.data[i], true
+func isBlank(n *node) bool {
+	return objectdiff.IsEmpty(n) || yamledit.TypeOf(n) == yamledit.String && yamledit.Text(n) == ""
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/helm-stamp/helm-stamp/internal/linediff"
 	"github.com/helm-stamp/helm-stamp/internal/yamledit"
 )
 
@@ -22,11 +23,10 @@ type unfolder struct {
 
 // diffUnfolded compares with each changed multi-line string written as a
 // literal block. It returns nil if there is none.
-func diffUnfolded(before, after *node, write layout) (diff, error) {
+func diffUnfolded(before, after *node, write layout) (linediff.Diff, error) {
 	u := unfolder{token: "x" + rand.Text()}
 	replace := func(leaf, other *node) *node {
-		if yamledit.TypeOf(leaf) != yamledit.String || yamledit.TypeOf(other) != yamledit.String ||
-			yamledit.Equal(leaf, other) || !isMultiline(leaf) && !isMultiline(other) {
+		if !isChangedText(leaf, other) {
 			return leaf
 		}
 		u.strings = append(u.strings, yamledit.Text(leaf))
@@ -42,10 +42,19 @@ func diffUnfolded(before, after *node, write layout) (diff, error) {
 	})
 }
 
+// isChangedText reports whether a and b are different strings, and one has many lines.
+func isChangedText(a, b *node) bool {
+	if yamledit.TypeOf(a) != yamledit.String || yamledit.TypeOf(b) != yamledit.String {
+		return false
+	}
+	return !yamledit.Equal(a, b) && (isMultiline(a) || isMultiline(b))
+}
+
 func isMultiline(n *node) bool {
 	return yamledit.IsBlock(n) || strings.Count(yamledit.Text(n), "\n") >= longString
 }
 
+// expand puts each string back, as a literal block below the line that holds its token.
 func (u *unfolder) expand(text string) string {
 	var out []string
 	for line := range strings.SplitSeq(text, "\n") {
@@ -60,7 +69,8 @@ func (u *unfolder) expand(text string) string {
 			parts[i] = literalHeader(u.strings[index])
 			body = append(body, literalLines(u.strings[index], indent)...)
 		}
-		out = append(append(out, strings.Join(parts, "")), body...)
+		out = append(out, strings.Join(parts, ""))
+		out = append(out, body...)
 	}
 	return strings.Join(out, "\n")
 }

@@ -1,76 +1,92 @@
 package compare
 
 import (
-	"maps"
-
-	"github.com/helm-stamp/helm-stamp/diffcompat/internal/resource"
-	"github.com/helm-stamp/helm-stamp/internal/manifest"
+	"github.com/helm-stamp/helm-stamp/diffcompat/internal/report"
+	"github.com/helm-stamp/helm-stamp/internal/linediff"
+	"github.com/helm-stamp/helm-stamp/internal/objectdiff"
 	"github.com/helm-stamp/helm-stamp/internal/yamledit"
 )
 
-// view is all that a report may show of a pair. Masking is done by then, so no
-// format can forget it.
+// view is all that a report may show of a pair.
 type view struct {
 	before, after *node
-	lines         diff
+	lines         linediff.Diff
 }
 
-func (o Options) show(p pair) (v view, err error) {
-	before, after := o.values(p)
-	v = view{before: withEmptiesOf(before, after), after: after}
-	masked := !o.ShowSecrets && !o.ShowSecretsDecoded
-	hidden := map[*node]bool{}
-	for _, r := range [...]*resource.Resource{p.deployed, p.next} {
-		if r != nil && masked {
-			maps.Copy(hidden, hiddenLeaves(r))
-		}
-	}
-	if isSecret(p.subject().Kind) && (masked || o.ShowSecretsDecoded) {
-		return o.showSecret(p, v, hidden)
-	}
-	v.before, v.after = deployedSide.conceal(v.before, v.after, hidden), nextSide.conceal(v.after, v.before, hidden)
+func (c *comparison) masksSecrets() bool { return !c.ShowSecrets && !c.ShowSecretsDecoded }
 
-	switch {
-	case o.Normalize:
-		v.lines, err = diffWith(v.before, v.after, func(n *node) (string, error) { return marshal(n, sortAll) })
-	case p.deployed == nil || p.next == nil:
-		v.lines, err = diffWith(v.before, v.after, layoutOf(p.subject()))
-	default:
-		v.lines, err = diffInLayout(p, before, v, len(hidden) == 0)
+func (c *comparison) show(p pair) (view, error) {
+	before := objectdiff.WithEmptiesOf(p.Before, p.After)
+	isSecret := objectdiff.IsSecret(p.Subject().Kind) && objectdiff.IsSecret(p.Latest().Kind)
+	if isSecret && (c.masksSecrets() || c.ShowSecretsDecoded) {
+		return c.showSecret(p, before)
 	}
-	if err == nil && v.lines.edits() == 0 {
+	v := view{before: before, after: p.After}
+	if c.veil.covers(p) {
+		v.before = c.deployedSide().conceal(before, p.After)
+		v.after = c.nextSide().conceal(p.After, before)
+	}
+	lines, err := c.linesOf(p, v)
+	if err != nil {
+		return view{}, err
+	}
+	v.lines = lines
+	if lines.Edits() == 0 {
 		// The change is in white space that was trimmed from the end.
-		v.lines = diffText(string(yamledit.Encode(v.before)), string(yamledit.Encode(v.after)))
+		v.lines, err = diffWith(v.before, v.after, c.untrimmed(p))
 	}
 	return v, err
 }
 
-// showSecret builds both sides from values alone, so that no comment gets through.
-func (o Options) showSecret(p pair, v view, hidden map[*node]bool) (view, error) {
-	header := ""
-	named := p.next
-	if named == nil {
-		named = p.deployed
+func (c *comparison) linesOf(p pair, v view) (linediff.Diff, error) {
+	write := layoutOf(p.Latest())
+	isSensitive := c.veil.isSensitive(p)
+	if isSensitive {
+		write = valuesOf(p.Latest(), report.SortNone)
 	}
-	if named.Source != "" && !named.InList() && !o.Normalize {
-		header = manifest.SourcePrefix + named.Source + "\n"
+	switch {
+	case c.Normalize:
+		return diffWith(v.before, v.after, normalized)
+	case p.Deployed == nil || p.Next == nil:
+		return diffWith(v.before, v.after, write)
+	case isSensitive:
+		return diffInLayout(v, write, "")
 	}
-	render := func(s side, own, other secret) (*node, string, error) {
-		if own.rest == nil {
+	deployedText, err := layoutOf(p.Deployed)(objectdiff.WithEmptiesOf(v.before, p.Before))
+	if err != nil {
+		return nil, err
+	}
+	return diffInLayout(v, write, deployedText)
+}
+
+func (c *comparison) untrimmed(p pair) layout {
+	if c.veil.isSensitive(p) {
+		return normalized
+	}
+	return func(n *node) (string, error) { return string(yamledit.Encode(n)), nil }
+}
+
+func (c *comparison) showSecret(p pair, before *node) (view, error) {
+	write := valuesOf(p.Latest(), report.SortBelowTop)
+	if c.Normalize {
+		write = func(n *node) (string, error) { return report.Marshal(n, report.SortBelowTop) }
+	}
+	render := func(s side, own, other objectdiff.Secret) (*node, string, error) {
+		if own.Rest == nil {
 			return nil, "", nil
 		}
-		n := s.layOut(own, other, hidden, o.ShowSecretsDecoded)
-		if own.err != nil {
-			return n, "Error parsing " + s.name + " secret: error unmarshaling JSON: while decoding JSON: " + own.err.Error(), nil
+		n := s.layOut(own, other, c.ShowSecretsDecoded)
+		if own.Err != nil {
+			return n, "Error parsing " + s.name + " secret: error unmarshaling JSON: while decoding JSON: " + own.Err.Error(), nil
 		}
-		text, err := marshal(n, sortBelowTop)
-		return n, header + text, err
+		text, err := write(n)
+		return n, text, err
 	}
-	old, next := readSecret(v.before), readSecret(v.after)
-	before, beforeText, err := render(deployedSide, old, next)
+	old, next := objectdiff.ReadSecret(before), objectdiff.ReadSecret(p.After)
+	before, beforeText, err := render(c.deployedSide(), old, next)
 	if err != nil {
 		return view{}, err
 	}
-	after, afterText, err := render(nextSide, next, old)
-	return view{before, after, diffText(beforeText, afterText)}, err
+	after, afterText, err := render(c.nextSide(), next, old)
+	return view{before: before, after: after, lines: linediff.Texts(beforeText, afterText)}, err
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/helm-stamp/helm-stamp/diffcompat/compare"
 	"github.com/helm-stamp/helm-stamp/internal/helm"
 	"github.com/helm-stamp/helm-stamp/internal/manifest"
+	"github.com/helm-stamp/helm-stamp/internal/relayout"
 )
 
 // These answer the calls of helm that helm-diff makes during a handover.
@@ -71,5 +72,5 @@ func (h *handover) template(ctx context.Context, w *helm.Wrapper, template helm.
 	if err != nil {
 		return nil, err
 	}
-	return options.Relayout(deployed, next)
+	return relayout.Next(deployed, next, relayout.Options{Namespace: options.Namespace, Stamped: options.Stamped})
 }

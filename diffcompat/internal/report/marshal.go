@@ -1,4 +1,4 @@
-package compare
+package report
 
 import (
 	"strconv"
@@ -8,19 +8,19 @@ import (
 	"github.com/helm-stamp/helm-stamp/internal/yamledit"
 )
 
-// marshal writes n as helm-diff writes the objects that it re-encodes, with
+// Marshal writes n as helm-diff writes the objects that it re-encodes, with
 // this library's quoting, folding and key order. Maps less than sortFrom levels
 // deep keep their order.
-func marshal(n *node, sortFrom int) (string, error) {
+func Marshal(n *node, sortFrom int) (string, error) {
 	text, err := yaml.Marshal(goValue(n, sortFrom))
 	return string(text), err
 }
 
 // Values of sortFrom.
 const (
-	sortAll      = 0
-	sortBelowTop = 1
-	sortNone     = 1 << 30
+	SortAll      = 0
+	SortBelowTop = 1
+	SortNone     = 1 << 30
 )
 
 func goValue(n *node, sortFrom int) any {

@@ -1,4 +1,4 @@
-package compare
+package report
 
 import (
 	"bytes"
@@ -16,7 +16,7 @@ type structuredEntry struct {
 	Kind       string `json:"kind,omitempty"`
 	Namespace  string `json:"namespace,omitempty"`
 	Name       string `json:"name,omitempty"`
-	ChangeType action `json:"changeType"`
+	ChangeType Action `json:"changeType"`
 	Status     struct {
 		OldExists bool `json:"oldExists"`
 		NewExists bool `json:"newExists"`
@@ -33,21 +33,23 @@ type fieldChange struct {
 	NewValue json.RawMessage `json:"newValue,omitempty"`
 }
 
-// writeStructured ignores SuppressLines, as helm-diff does: it shows no lines.
-func writeStructured(out *bytes.Buffer, items []item) error {
-	entries := make([]structuredEntry, len(items))
-	for i, it := range items {
+// Structured writes each changed field as JSON. It ignores SuppressLines, as
+// helm-diff does: it shows no lines.
+func (r *Report) Structured(out *bytes.Buffer) error {
+	entries := make([]structuredEntry, len(r.Items))
+	for i, item := range r.Items {
 		e := structuredEntry{
-			APIVersion: it.subject().APIVersion,
-			Kind:       it.key.Kind,
-			Namespace:  it.key.Namespace,
-			Name:       it.subject().Name,
-			ChangeType: it.action(),
-			Suppressed: it.kindSuppressed,
+			APIVersion: item.APIVersion,
+			Kind:       item.Key.Kind,
+			Namespace:  item.Key.Namespace,
+			Name:       item.Name,
+			ChangeType: item.Action,
+			Suppressed: r.suppressesKind(item),
 		}
-		e.Status.OldExists, e.Status.NewExists = it.deployed != nil, it.next != nil
-		if e.ChangeType == modify && !e.Suppressed {
-			e.Changes = fieldChanges(nil, it.view.before, it.view.after)
+		e.Status.OldExists = item.Action != Add
+		e.Status.NewExists = item.Action != Remove
+		if item.Action == Modify && !e.Suppressed {
+			e.Changes = fieldChanges(nil, item.Before, item.After)
 		}
 		entries[i] = e
 	}
@@ -73,7 +75,8 @@ func fieldChanges(path []string, before, after *node) []fieldChange {
 		}
 	case yamledit.List:
 		for i := range max(len(yamledit.Items(before)), len(yamledit.Items(after))) {
-			at, old, next := append(path, strconv.Itoa(i)), itemAt(before, i), itemAt(after, i)
+			at := append(path, strconv.Itoa(i))
+			old, next := itemAt(before, i), itemAt(after, i)
 			if old != nil && next != nil && yamledit.TypeOf(old) == yamledit.TypeOf(next) {
 				changes = append(changes, fieldChanges(at, old, next)...)
 			} else {
@@ -118,4 +121,11 @@ func jsonValue(n *node) json.RawMessage {
 		return yamledit.JSON(yamledit.NewString(string(value)))
 	}
 	return value
+}
+
+func itemAt(list *node, i int) *node {
+	if items := yamledit.Items(list); i < len(items) {
+		return items[i]
+	}
+	return nil
 }

@@ -11,24 +11,17 @@ import (
 
 const baseNameAnnotation = "helm-diff/base-name"
 
-// Info converts to diffcompat.Object, which describes the fields.
-type Info struct {
-	APIVersion, Kind string
-	Namespace, Name  string
-	BaseName         string
-	Hook             string
-	Source           string
-	Text             []byte
-}
-
 // Resource is an object and the document that holds it.
 type Resource struct {
-	Info
-	// Object has a kind and an apiVersion, even if it inherits them from its List.
-	Object manifest.Object
+	Object
+	// Parsed has a kind and an apiVersion, even if it inherits them from its List.
+	Parsed manifest.Object
 	Doc    *manifest.Parsed
 	// Index is the object's place in Doc.Objects.
 	Index int
+	// File is the file that holds the object, and Release what its path says
+	// of the release. Both are empty unless folders are compared.
+	File, Release string
 }
 
 // ParseAll returns the objects in docs, in order. It runs on all cores.
@@ -49,7 +42,8 @@ func ParseAll(docs []manifest.Document) ([]*Resource, error) {
 
 func newResource(doc *manifest.Parsed, index int) *Resource {
 	o := doc.Objects[index]
-	r := &Resource{Object: *o, Doc: doc, Index: index, Info: Info{
+	r := &Resource{Parsed: *o, Doc: doc, Index: index}
+	r.Object = Object{
 		APIVersion: o.APIVersion,
 		Kind:       o.Kind,
 		Namespace:  o.Namespace(),
@@ -59,16 +53,20 @@ func newResource(doc *manifest.Parsed, index int) *Resource {
 		Hook:   yamledit.Text(yamledit.Get(doc.Root(), "metadata", "annotations", manifest.HookAnnotation)),
 		Source: o.Source,
 		Text:   doc.Text,
-	}}
+	}
 	if r.InList() {
-		r.Object.Node = yamledit.WithString(yamledit.WithString(o.Node, "apiVersion", o.APIVersion), "kind", o.Kind)
-		r.Text = manifest.Encode(r.Object.Node, r.Source).Text
+		withVersion := yamledit.WithString(o.Node, "apiVersion", o.APIVersion)
+		r.Parsed.Node = yamledit.WithString(withVersion, "kind", o.Kind)
+		r.Text = manifest.Encode(r.Parsed.Node, r.Source).Text
 	}
 	return r
 }
 
+// Written returns the object's node as its document has it.
+func (r *Resource) Written() *yamledit.Node { return r.Doc.Objects[r.Index].Node }
+
 // InList reports whether the object is an item of a List.
-func (r *Resource) InList() bool { return r.Doc.Objects[r.Index].Node != r.Doc.Root() }
+func (r *Resource) InList() bool { return r.Written() != r.Doc.Root() }
 
 // Rewrite returns doc with nodes in place of its objects. A nil node removes one.
 func Rewrite(doc *manifest.Parsed, nodes ...*yamledit.Node) (manifest.Document, error) {
