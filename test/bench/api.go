@@ -10,6 +10,7 @@ import (
 
 	"github.com/helm-stamp/helm-stamp/diffcompat/compare"
 	"github.com/helm-stamp/helm-stamp/postrender"
+	"github.com/helm-stamp/helm-stamp/postrender/krm"
 )
 
 // call is a job that runs within this process.
@@ -39,10 +40,12 @@ func (b *bench) compareLibraries(s stream) {
 	kyaml := &call{input: s.text, do: stampWithKyaml, checks: stampChecks}
 	stamping := &call{input: s.text, do: withRenderer(stamps), checks: stampChecks}
 	enforcing := &call{input: s.text, do: withRenderer(policy), checks: policyChecks}
+	filtering := &call{input: s.text, do: withKRMFilter(policy), checks: policyChecks}
 
 	b.compare(interleaved, inColumn(s.title,
 		comparison{row: "Stamps, `Renderer` in Go: times as fast as stamps with kyaml", ours: stamping, theirs: kyaml, show: timesAsFast},
 		comparison{row: "The policy, `Renderer` in Go: times as fast as stamps with kyaml", ours: enforcing, theirs: kyaml, show: timesAsFast},
+		comparison{row: "The policy, `krm.Filter` in Go: times as fast as stamps with kyaml", ours: filtering, theirs: kyaml, show: timesAsFast},
 	)...)
 }
 
@@ -62,6 +65,16 @@ func withRenderer(set ruleSet) transform {
 			return nil, err
 		}
 		return renderer.Run(in)
+	}
+}
+
+func withKRMFilter(set ruleSet) transform {
+	return func(in *bytes.Buffer) (*bytes.Buffer, error) {
+		rules, err := loadRules(set)
+		if err != nil {
+			return nil, err
+		}
+		return runPipeline(in, krm.Filter{Rules: rules})
 	}
 }
 
