@@ -24,29 +24,70 @@ type config struct {
 
 type configRef struct{ kind, name string }
 
-// configUses maps each key through which a pod spec uses a ConfigMap or Secret to its kind.
-var configUses = map[string]string{
-	"configMap": "ConfigMap", "configMapRef": "ConfigMap", "configMapKeyRef": "ConfigMap",
-	"secret": "Secret", "secretRef": "Secret", "secretKeyRef": "Secret",
+// configKind returns the kind that a pod spec names under key, or "".
+func configKind(key string) string {
+	switch key {
+	case "configMap", "configMapRef", "configMapKeyRef":
+		return "ConfigMap"
+	case "secret", "secretRef", "secretKeyRef", "nodePublishSecretRef", "azureFile":
+		return "Secret"
+	}
+	return ""
 }
 
-// collectConfig passes over hooks: Helm 3 hides them, and both Helms must give one digest.
-func (o *object) collectConfig() {
-	if o.Group() != "" || o.Kind != "ConfigMap" && o.Kind != "Secret" || o.IsHook() {
-		return
+// checksums only marks an object. Its digest needs the whole stream.
+type checksums struct{}
+
+func compileChecksums(r Rule) (transform, error) {
+	if !r.Checksums {
+		return nil, nil
 	}
+	return checksums{}, nil
+}
+
+func (checksums) traits() traits { return traits{stream: checksumPass{}} }
+
+func (checksums) apply(o *object) error {
+	o.wantsChecksum = true
+	return nil
+}
+
+// checksumPass collects the configs, and then stamps the marked objects.
+type checksumPass struct{}
+
+// isConfig passes over hooks: Helm 3 hides them, and both Helms must give one digest.
+func isConfig(o *object) bool {
+	return o.Group() == "" && (o.Kind == "ConfigMap" || o.Kind == "Secret") && !o.IsHook()
+}
+
+func (checksumPass) readsBody(head *object) bool { return isConfig(head) }
+
+func (checksumPass) observe(o *object) {
+	if o.wantsChecksum && hasPods(o) && !o.isLastingJob() {
+		o.found.awaiting = append(o.found.awaiting, o.found.left)
+	}
+	if isConfig(o) {
+		ref := configRef{kind: o.Kind, name: o.Name()}
+		o.found.configs = append(o.found.configs, config{ref: ref, namespace: o.namespace(), digest: digest(dataOf(o))})
+	}
+}
+
+// dataOf returns the data of a ConfigMap or Secret as a pod would see it.
+func dataOf(o *object) map[string]string {
 	data := map[string]string{}
 	for _, field := range []string{"data", "binaryData", "stringData"} {
-		for _, e := range yamledit.Entries(yamledit.Get(o.Node, field)) {
-			data[e.Name] = yamledit.Text(e.Value)
-			if field == "binaryData" || field == "data" && o.Kind == "Secret" {
-				if decoded, err := base64.StdEncoding.DecodeString(data[e.Name]); err == nil {
-					data[e.Name] = string(decoded)
-				}
+		isEncoded := field == "binaryData" || field == "data" && o.Kind == "Secret"
+		for _, entry := range yamledit.Entries(yamledit.Get(o.Node, field)) {
+			data[entry.Name] = yamledit.Text(entry.Value)
+			if !isEncoded {
+				continue
+			}
+			if decoded, err := base64.StdEncoding.DecodeString(data[entry.Name]); err == nil {
+				data[entry.Name] = string(decoded)
 			}
 		}
 	}
-	o.found.configs = append(o.found.configs, config{configRef{o.Kind, o.Name()}, o.namespace(), digest(data)})
+	return data
 }
 
 // digest must never change: a new one would roll every user's pods.
@@ -58,10 +99,7 @@ func digest(data map[string]string) []byte {
 	return hash.Sum(nil)
 }
 
-func (r *run) addChecksums() error {
-	if !r.usesChecksums {
-		return nil
-	}
+func (checksumPass) finish(r *run) error {
 	configs := map[configRef][]config{}
 	for _, found := range r.found {
 		for _, c := range found.configs {
@@ -79,7 +117,7 @@ func (r *run) addChecksums() error {
 		}
 		for _, index := range found.awaiting {
 			o := &object{Object: parsed.Objects[index], run: r, found: found}
-			if err := o.apply("checksums", func(o *object) error { return o.addChecksum(configs) }); err != nil {
+			if err := o.explained("checksums", func(o *object) error { return o.addChecksum(configs) }); err != nil {
 				return err
 			}
 		}
@@ -89,22 +127,31 @@ func (r *run) addChecksums() error {
 }
 
 func (o *object) addChecksum(configs map[configRef][]config) error {
-	return o.editPods(func(template *yamledit.Node, prefix string) (*yamledit.Node, error) {
+	return o.editPods(func(template *yamledit.Node, at yamledit.Path) (*yamledit.Node, error) {
 		used := map[string]string{}
-		yamledit.Walk(template, func(key string, n *yamledit.Node) *yamledit.Node {
-			if kind, ok := configUses[key]; ok {
-				ref := configRef{kind, yamledit.Text(yamledit.Get(n, "name")) + yamledit.Text(yamledit.Get(n, "secretName"))}
-				if c := visible(configs[ref], o.namespace()); c != nil {
-					used[ref.kind+"/"+ref.name] = string(c.digest)
-				}
+		for _, ref := range configRefs(template) {
+			if c := visible(configs[ref], o.namespace()); c != nil {
+				used[ref.kind+"/"+ref.name] = string(c.digest)
 			}
-			return n
-		})
+		}
 		if len(used) == 0 {
 			return template, nil
 		}
-		return stamps{annotations: []stamp{{ChecksumAnnotation, hex.EncodeToString(digest(used))}}}.stamped(o, template, prefix)
+		checksum := stamp{key: ChecksumAnnotation, value: hex.EncodeToString(digest(used))}
+		return stamps{annotations: []stamp{checksum}}.stamped(o, template, at, "metadata")
 	})
+}
+
+func configRefs(template *yamledit.Node) []configRef {
+	var refs []configRef
+	yamledit.Walk(template, func(key string, n *yamledit.Node) *yamledit.Node {
+		if kind := configKind(key); kind != "" {
+			name := yamledit.Text(yamledit.Get(n, "name")) + yamledit.Text(yamledit.Get(n, "secretName"))
+			refs = append(refs, configRef{kind: kind, name: name})
+		}
+		return n
+	})
+	return refs
 }
 
 // visible picks the config in namespace. An unknown namespace may be any.
@@ -114,7 +161,7 @@ func visible(configs []config, namespace string) *config {
 		if c.namespace == namespace {
 			return &configs[i]
 		}
-		if possible == nil && (c.namespace == "" || namespace == "") {
+		if possible == nil && mayBeOneNamespace(c.namespace, namespace) {
 			possible = &configs[i]
 		}
 	}

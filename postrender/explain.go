@@ -1,62 +1,162 @@
 package postrender
 
 import (
+	"errors"
 	"fmt"
+	"io"
 	"strings"
 
+	"github.com/helm-stamp/helm-stamp/internal/manifest"
 	"github.com/helm-stamp/helm-stamp/internal/match"
 	"github.com/helm-stamp/helm-stamp/internal/yamledit"
 )
 
-// apply runs one edit. It explains by field and never by value, which may be secret.
-func (o *object) apply(by string, edit func(*object) error) error {
-	if !o.run.options.Explain {
-		return edit(o)
+// Refusals is all that the guards of one run refuse, in the order of the stream.
+type Refusals []*Error
+
+// Error gives each refusal a line.
+func (r Refusals) Error() string {
+	if len(r) == 1 {
+		return r[0].Error()
 	}
-	before, name := o.Node, o.String()
-	if o.Source != "" {
-		name = o.Source + ": " + name
+	var text strings.Builder
+	fmt.Fprintf(&text, "%d refusals:", len(r))
+	for _, refusal := range r {
+		text.WriteString("\n  " + refusal.Error())
 	}
-	err := edit(o)
-	if o.Node == nil {
-		o.found.log = append(o.found.log, fmt.Sprintf("%s: %s deleted it", name, by))
-		return err
+	return text.String()
+}
+
+// Unwrap lets [errors.As] find the first refusal.
+func (r Refusals) Unwrap() []error {
+	errs := make([]error, len(r))
+	for i, refusal := range r {
+		errs[i] = refusal
 	}
-	for _, path := range yamledit.Changes(before, o.Node) {
-		o.found.log = append(o.found.log, fmt.Sprintf("%s: %s changed %s", name, by, path))
+	return errs
+}
+
+// refuse fails the run at its end, so that one run reports every refusal.
+func (o *object) refuse(at *yamledit.Node, reason string) {
+	o.addRefusal(o.Errorf(at, "%s; refused by %s", reason, o.rule.name), isTest(o.Object))
+}
+
+func (o *object) addRefusal(err error, isTest bool) {
+	if isTest && o.run.kind == hookStream {
+		o.found.log = append(o.found.log, "warning: "+err.Error())
+		return
 	}
-	return err
+	refusal, _ := errors.AsType[*Error](err) // Object.Errorf makes no other kind
+	o.found.refusals = append(o.found.refusals, refusal)
 }
 
 func (o *object) warn(at *yamledit.Node, msg string) {
-	o.found.log = append(o.found.log, "warning: "+o.Errorf(at, "%s", msg).Error())
+	line := "warning: " + o.Errorf(at, "%s", msg).Error()
+	if len(o.found.log) == 0 || o.found.log[len(o.found.log)-1] != line { // several rules may have one reason
+		o.found.log = append(o.found.log, line)
+	}
 }
 
-// report writes the log in stream order, and fails for a patch that found no object.
+// note adds a line about subject, which is o or what o was, to the explanation.
+func (o *object) note(subject *manifest.Object, format string, args ...any) {
+	if !o.run.explain || o.run.kind == hookStream {
+		return
+	}
+	line := subject.String() + ": " + fmt.Sprintf(format, args...)
+	if subject.Source != "" {
+		line = subject.Source + ": " + line
+	}
+	o.found.log = append(o.found.log, line)
+}
+
+// explained runs one edit. It explains by field and never by value, which may be secret.
+func (o *object) explained(by string, edit func(*object) error) error {
+	if !o.run.explain {
+		return edit(o)
+	}
+	before := *o.Object
+	if err := edit(o); err != nil {
+		return err
+	}
+	if o.Node == nil {
+		o.note(&before, "%s deleted it", by)
+		return nil
+	}
+	for _, path := range yamledit.Changes(before.Node, o.Node) {
+		o.note(&before, "%s changed %s", by, path)
+	}
+	return nil
+}
+
+// report writes the log, and fails for each refusal or for a patch that found no object.
 func (r *run) report() error {
-	var log strings.Builder
-	for _, found := range r.found {
-		for _, line := range found.log {
-			log.WriteString("helm-stamp: " + line + "\n")
+	r.writeLog(r.summary())
+	if err := r.refusals(); err != nil {
+		return err
+	}
+	for i := range r.rules {
+		if r.missedItsTarget(i) {
+			return fmt.Errorf("%s: the patch matches no object; set `optional: true`, or name its `release` under match if it is meant for another one", r.rules[i].name)
 		}
 	}
-	var err error
+	return nil
+}
+
+func (r *run) missedItsTarget(index int) bool {
+	rule := &r.rules[index]
+	switch {
+	case r.kind != releaseStream || !rule.needsTarget || r.outcomes[index].matched.Load():
+		return false
+	case r.crdsApart && rule.mayTargetCRDs:
+		return false
+	}
+	return rule.maySelect(match.Class{Release: r.scope.Release})
+}
+
+// summary explains the rules that left no other trace.
+func (r *run) summary() []string {
+	if !r.explain || r.kind != releaseStream {
+		return nil
+	}
+	var lines []string
+	refusedNothing := r.refusals() == nil
 	for i, rule := range r.rules {
-		if r.matched[i].Load() {
-			if r.options.Explain && !r.changed[i].Load() {
-				log.WriteString("helm-stamp: " + rule.name + " matched nothing that it changes\n")
-			}
-			continue
-		}
-		if r.options.Explain {
-			log.WriteString("helm-stamp: " + rule.name + " matched nothing\n")
-		}
-		if err == nil && rule.patches && !rule.optional && !r.forCRDs && rule.maySelect(match.Class{Release: r.options.Release}) {
-			err = fmt.Errorf("%s: the patch matches no object; set `optional: true`, or name its `release` under match if it is meant for another one", rule.name)
+		matched, changed := r.outcomes[i].matched.Load(), r.outcomes[i].changed.Load()
+		switch {
+		case rule.hasStage(guardStage) && refusedNothing:
+			lines = append(lines, rule.name+" refused nothing")
+		case changed || matched && rule.hasStage(guardStage):
+		case matched:
+			lines = append(lines, rule.name+" matched nothing that it changes")
+		default:
+			lines = append(lines, rule.name+" matched nothing")
 		}
 	}
-	if log.Len() > 0 {
-		_, _ = fmt.Fprint(r.options.Log, log.String()) // a lost warning is no reason to fail a deploy
+	return lines
+}
+
+func (r *run) refusals() error {
+	var all Refusals
+	for _, found := range r.found {
+		all = append(all, found.refusals...)
 	}
-	return err
+	if len(all) == 0 {
+		return nil
+	}
+	return all
+}
+
+// writeLog writes the lines of each document in stream order, and then last.
+func (r *run) writeLog(last []string) {
+	var lines []string
+	for _, found := range r.found {
+		lines = append(lines, found.log...)
+	}
+	var text strings.Builder
+	for _, line := range append(lines, last...) {
+		text.WriteString("helm-stamp: " + line + "\n")
+	}
+	if text.Len() > 0 {
+		_, _ = io.WriteString(r.log, text.String()) // a lost warning is no reason to fail a deploy
+	}
 }

@@ -4,11 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/helm-stamp/helm-stamp/internal/yamledit"
+	"github.com/helm-stamp/helm-stamp/internal/images"
 )
 
 // Image changes the images that all of its Name, Registry and Container select.
@@ -17,17 +16,20 @@ type Image struct {
 	Name string `json:"name,omitempty"`
 	// Registry selects the images of a registry, or of a folder in it.
 	Registry string `json:"registry,omitempty"`
-	// Container selects the container of this name.
+	// Container selects the image of each container whose name matches this glob.
 	Container string `json:"container,omitempty"`
 	// NewName replaces the name, registry included.
 	NewName string `json:"newName,omitempty"`
-	// NewRegistry replaces Registry, or else the image's own registry.
+	// NewRegistry replaces Registry, or else the image's own registry. In it, {registry} is the old host.
 	NewRegistry string `json:"newRegistry,omitempty"`
-	// NewTag sets the tag, and drops an old digest.
+	// NewTag sets the tag, and drops an old digest. TAG@DIGEST sets both.
 	NewTag string `json:"newTag,omitempty"`
 	// Digest sets the digest, and drops an old tag.
 	Digest string `json:"digest,omitempty"`
 }
+
+// oldHost stands in NewRegistry for the host that an image comes from.
+const oldHost = "{registry}"
 
 // Validate returns an error if a field is missing or malformed.
 func (i Image) Validate() error {
@@ -38,112 +40,166 @@ func (i Image) Validate() error {
 		return errors.New("an image needs name, registry or container to say which images change")
 	case i.NewName != "" && i.NewRegistry != "":
 		return errors.New("newName includes the registry, so it cannot go with newRegistry")
+	case i.Digest != "" && strings.Contains(i.NewTag, "@"):
+		return errors.New("newTag has a digest, so it cannot go with digest")
 	}
-	const aName, aRegistry = "an image name without a tag or digest", "a host such as registry.example.com, and optionally a folder"
-	for _, f := range []struct {
-		key, value, want string
-		pattern          func() *regexp.Regexp
-	}{
-		{"name", i.Name, aName, namePattern},
-		{"newName", i.NewName, aName, namePattern},
-		{"registry", i.Registry, aRegistry, registryPattern},
-		{"newRegistry", i.NewRegistry, aRegistry, registryPattern},
-		{"newTag", i.NewTag, `at most 128 letters, digits, "_", "." or "-"`, tagPattern},
-		{"digest", i.Digest, "sha256: and 64 hexadecimal digits", digestPattern},
-	} {
-		host, _, _ := strings.Cut(f.value, "/")
-		if f.value != "" && (!f.pattern().MatchString(f.value) || f.want == aRegistry && !isHost(host)) {
-			return fmt.Errorf("invalid %s %q: it must be %s", f.key, f.value, f.want)
-		}
-	}
-	return nil
+	const (
+		aName     = "an image name without a tag or digest"
+		aRegistry = "a host such as registry.example.com, and optionally a folder"
+	)
+	return cmp.Or(
+		requireSyntax("name", i.Name, images.IsName, aName),
+		requireSyntax("newName", i.NewName, images.IsName, aName),
+		requireSyntax("registry", i.Registry, images.IsFolder, aRegistry),
+		requireSyntax("newRegistry", i.NewRegistry, isNewRegistry, aRegistry+", with "+oldHost+" at most once after or within it"),
+		requireSyntax("newTag", i.NewTag, isNewTag, `at most 128 letters, digits, "_", "." or "-", and optionally @ and a digest`),
+		requireSyntax("digest", i.Digest, images.IsDigest, "sha256: and 64 hexadecimal digits"),
+		Globs{i.Container}.Validate(),
+	)
 }
 
-// images are checked, and have their Name and Registry spelled in full.
-type images []Image
-
-func compileImages(list []Image) (images, error) {
-	var out images
-	for _, i := range list {
-		if err := i.Validate(); err != nil {
-			return nil, err
-		}
-		if i.Name != "" {
-			i.Name = fullName(i.Name)
-		}
-		host, _, _ := strings.Cut(i.Registry, "/")
-		i.Registry = canonicalHost(host) + i.Registry[len(host):]
-		out = append(out, i)
-	}
-	// A move comes last, so that a new name does not escape the mirror.
-	slices.SortStableFunc(out, func(a, b Image) int { return min(len(a.NewRegistry), 1) - min(len(b.NewRegistry), 1) })
-	return out, nil
-}
-
-// apply finds containers by the name of their list, so that any kind is reached.
-func (list images) apply(o *object) error {
-	if o.Kind == crdKind {
+func requireSyntax(key, value string, isValid func(string) bool, want string) error {
+	if value == "" || isValid(value) {
 		return nil
 	}
-	o.Node = yamledit.Walk(o.Node, func(key string, n *yamledit.Node) *yamledit.Node {
-		switch key {
-		case "containers", "initContainers", "ephemeralContainers":
-			n, _ = yamledit.MapItems(n, func(_ int, container *yamledit.Node) (*yamledit.Node, error) {
-				return list.edit(o, container, yamledit.Text(yamledit.Get(container, "name")), "image"), nil
-			})
-		case "volumes":
-			n, _ = yamledit.MapItems(n, func(_ int, volume *yamledit.Node) (*yamledit.Node, error) {
-				return list.edit(o, volume, "", "image", "reference"), nil
-			})
+	return fmt.Errorf("invalid %s %q: it must be %s", key, value, want)
+}
+
+// isNewRegistry refuses a lone {registry} as the host: nothing would show that an image has moved.
+func isNewRegistry(text string) bool {
+	return images.IsFolder(strings.Replace(text, oldHost, "host", 1))
+}
+
+func isNewTag(text string) bool {
+	tag, digest, hasDigest := strings.Cut(text, "@")
+	return images.IsTag(tag) && (!hasDigest || images.IsDigest(digest))
+}
+
+// imageChanges are checked, have their Name and Registry in full, and their digest in Digest.
+type imageChanges []Image
+
+func compileImages(r Rule) (transform, error) {
+	if len(r.Images) == 0 {
+		return nil, nil
+	}
+	var renames, moves imageChanges
+	for _, change := range r.Images {
+		if err := change.Validate(); err != nil {
+			return nil, err
 		}
-		return n
-	})
+		if change.Name != "" {
+			change.Name = images.FullName(change.Name)
+		}
+		change.Registry = images.FullFolder(change.Registry)
+		if tag, digest, hasDigest := strings.Cut(change.NewTag, "@"); hasDigest {
+			change.NewTag = tag
+			change.Digest = digest
+		}
+		if change.NewRegistry == "" {
+			renames = append(renames, change)
+		} else {
+			moves = append(moves, change)
+		}
+	}
+	// A move comes last, so that a new name does not escape the mirror.
+	return slices.Concat(renames, moves), nil
+}
+
+func (imageChanges) traits() traits {
+	return traits{readsBody: mayHoldImages, essential: true}
+}
+
+func mayHoldImages(o *object) bool { return images.MayHold(o.Object) }
+
+func (changes imageChanges) apply(o *object) error {
+	var changed []images.Site
+	for _, site := range images.Find(o.Object) {
+		if after := changes.applyToSite(o, site); after.Reference != site.Reference {
+			changed = append(changed, after)
+		}
+	}
+	o.Node = images.Rewrite(o.Node, changed)
 	return nil
 }
 
-func (list images) edit(o *object, n *yamledit.Node, container string, field ...string) *yamledit.Node {
-	written := yamledit.Text(yamledit.Get(n, field...))
-	original := parseReference(written)
-	ref := original
+// renamedImage is an image of an object, by the name that a rule gave it.
+type renamedImage struct{ container, fullName string }
+
+func (changes imageChanges) applyToSite(o *object, site images.Site) images.Site {
 	// The chart's own name still counts after an earlier rule or entry has moved the image.
-	names := append(slices.Clip(o.formerNames[container+" "+original.name]), original.name)
-	for _, i := range list {
-		if i.selects(ref.name, container) || slices.ContainsFunc(names, func(name string) bool { return i.selects(name, container) }) {
-			ref = i.applyTo(ref)
+	names := slices.Clone(o.formerNames[renamedImage{container: site.Container, fullName: site.FullName()}])
+	names = append(names, site.FullName())
+	for _, change := range changes {
+		selected := slices.ContainsFunc(names, func(name string) bool { return change.selects(site, name) })
+		if !selected {
+			continue
+		}
+		site.Name = cmp.Or(change.NewName, site.Name)
+		change.retag(o, &site)
+		if change.NewRegistry != "" {
+			site.Name = changes.moved(site, change)
+		}
+		if !slices.Contains(names, site.FullName()) {
+			names = append(names, site.FullName())
 		}
 	}
-	if ref == original {
-		return n
-	}
-	if ref.name != original.name {
+	if len(names) > 1 {
 		if o.formerNames == nil {
-			o.formerNames = map[string][]string{}
+			o.formerNames = map[renamedImage][]string{}
 		}
-		o.formerNames[container+" "+ref.name] = names
+		o.formerNames[renamedImage{container: site.Container, fullName: site.FullName()}] = names
 	}
-	return yamledit.WithPath(n, field, yamledit.NewString(ref.String()))
+	return site
 }
 
-func (i Image) selects(written, container string) bool {
-	name := fullName(written)
-	return (i.Container == "" || i.Container == container) && (i.Name == "" || i.Name == name) &&
-		(i.Registry == "" || strings.HasPrefix(name, i.Registry+"/")) && namePattern().MatchString(written)
+func (i Image) selects(site images.Site, fullName string) bool {
+	switch {
+	case site.IsFolder && (i.NewRegistry == "" || i.Name != ""):
+		return false
+	case i.Container != "" && !(site.IsContainer && Globs{i.Container}.Matches(site.Container)):
+		return false
+	case i.Name != "" && i.Name != fullName:
+		return false
+	}
+	return i.Registry == "" || isWithin(fullName, i.Registry) && (site.IsFolder || fullName != i.Registry)
 }
 
-func (i Image) applyTo(ref reference) reference {
-	ref.name = cmp.Or(i.NewName, ref.name)
-	if i.NewTag != "" || i.Digest != "" {
-		ref.tag, ref.digest = i.NewTag, i.Digest
+func isWithin(name, folder string) bool { return strings.HasPrefix(name+"/", folder+"/") }
+
+func (i Image) retag(o *object, site *images.Site) {
+	switch {
+	case i.NewTag == "" && i.Digest == "" || site.IsFolder:
+	case site.TagIsElsewhere:
+		o.warn(site.Node, fmt.Sprintf("%s keeps its tag, which is not written at %s; set it with a patch or the chart's values", site.Name, site.Path()))
+	default:
+		site.Tag = i.NewTag
+		site.Digest = i.Digest
 	}
-	if i.NewRegistry == "" {
-		return ref
+}
+
+// moved returns the name that site has after move.
+func (changes imageChanges) moved(site images.Site, move Image) string {
+	name := site.FullName()
+	from := cmp.Or(move.Registry, images.Host(name))
+	if !isWithin(name, from) || changes.hasArrived(name, from, move) {
+		return site.Name
 	}
-	registry, _ := splitName(ref.name)
-	from := cmp.Or(i.Registry, registry)
-	// An image that is in the new place already must not move again.
-	moved := strings.HasPrefix(fullName(ref.name), i.NewRegistry+"/") && len(i.NewRegistry) >= len(from)
-	if repository, ok := strings.CutPrefix(fullName(ref.name), from+"/"); ok && !moved {
-		ref.name = i.NewRegistry + "/" + repository
+	// A port's colon cannot stand in a path.
+	host := strings.NewReplacer(":", "-", "[", "", "]", "").Replace(images.Host(name))
+	return strings.Replace(move.NewRegistry, oldHost, host, 1) + name[len(from):]
+}
+
+// hasArrived reports whether an image is in its new place already, and so must not move again.
+func (changes imageChanges) hasArrived(name, from string, move Image) bool {
+	if !strings.Contains(move.NewRegistry, oldHost) {
+		return isWithin(name, images.FullFolder(move.NewRegistry)) && len(move.NewRegistry) >= len(from)
 	}
-	return ref
+	if move.Registry != "" {
+		return isInRegistry(name, strings.Replace(move.NewRegistry, oldHost, "*", 1))
+	}
+	// "Every registry" means every one but those that the rule moves images to.
+	return slices.ContainsFunc(changes, func(other Image) bool {
+		host := images.Host(other.NewRegistry)
+		return host != "" && isInRegistry(name, strings.Replace(host, oldHost, "*", 1))
+	})
 }

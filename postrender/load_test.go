@@ -27,6 +27,8 @@ func (e environment) Lookup(name string) (string, bool) {
 func load(text string, files map[string]string) (postrender.Rules, error) {
 	return postrender.Loader{
 		LookupEnv: environment{"OWNER=ann", "EMPTY=", "TRICKY=a: b\nc: ${OWNER}"}.Lookup,
+		Release:   "shop",
+		Namespace: "prod",
 		ReadFile: func(path string) ([]byte, error) {
 			if path == "r.yaml" {
 				return []byte(text), nil
@@ -37,6 +39,15 @@ func load(text string, files map[string]string) (postrender.Rules, error) {
 			return nil, fs.ErrNotExist
 		},
 	}.Load("r.yaml")
+}
+
+func mustLoad(t testing.TB, text string) postrender.Rules {
+	t.Helper()
+	rules, err := load(text, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return rules
 }
 
 func TestValuesAreText(t *testing.T) {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/helm-stamp/helm-stamp/internal/manifest"
 	"github.com/helm-stamp/helm-stamp/internal/yamledit"
@@ -18,46 +17,46 @@ type mergePatch struct {
 	target *Match
 }
 
-const directiveKey = "$patch"
-
-func directive(n *yamledit.Node) string { return yamledit.Text(yamledit.Get(n, directiveKey)) }
-
-func parsePatch(key string, text YAML, want yamledit.Type) (*yamledit.Node, error) {
-	doc, err := yamledit.Parse([]byte(text))
+// parseDocuments reads the value of key, each of whose documents must be of the type want.
+func parseDocuments(key string, text YAML, want yamledit.Type) ([]*yamledit.Node, error) {
+	if text == "" {
+		return nil, nil
+	}
+	roots, err := text.documents()
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", key, err)
 	}
-	switch t := yamledit.TypeOf(doc.Root); t {
-	case want:
-		return doc.Root, nil
-	case yamledit.String:
-		return nil, fmt.Errorf("%s is a string; it must be %s, and %sFile names a file", key, want, key)
-	default:
-		return nil, fmt.Errorf("%s is %s; it must be %s", key, t, want)
+	if len(roots) == 0 {
+		return nil, fmt.Errorf("%s is null; it must be %s", key, want)
 	}
+	for _, root := range roots {
+		switch got := yamledit.TypeOf(root); {
+		case got == want:
+		case got == yamledit.String && (key == "patch" || key == "jsonPatch"):
+			return nil, fmt.Errorf("%s is a string; it must be %s, and %sFile names a file", key, want, key)
+		default:
+			return nil, fmt.Errorf("%s is %s; it must be %s", key, got, want)
+		}
+	}
+	return roots, nil
 }
 
-func parseMergePatch(text YAML) (mergePatch, error) {
-	if text == "" {
-		return mergePatch{}, nil
-	}
-	body, err := parsePatch("patch", text, yamledit.Map)
+func parseMergePatches(text YAML) ([]mergePatch, error) {
+	bodies, err := parseDocuments("patch", text, yamledit.Map)
 	if err != nil {
-		return mergePatch{}, err
+		return nil, err
 	}
-	yamledit.Walk(body, func(key string, n *yamledit.Node) *yamledit.Node {
-		if key == directiveKey && !slices.Contains([]string{"delete", "replace", "merge"}, yamledit.Text(n)) {
-			err = errors.New("patch: $patch must be delete, replace or merge")
+	var patches []mergePatch
+	for _, body := range bodies {
+		if err := validateDirectives(body); err != nil {
+			return nil, fmt.Errorf("patch: %w", err)
 		}
-		if name, _, _ := strings.Cut(key, "/"); name == "$retainKeys" || name == "$setElementOrder" || name == "$deleteFromPrimitiveList" {
-			err = fmt.Errorf("patch: %s is not supported; use `$patch: replace` or a jsonPatch", name)
+		if directive(body) == "replace" {
+			return nil, errors.New("patch: `$patch: replace` belongs on a field, not on the whole object")
 		}
-		return n
-	})
-	if directive(body) == "replace" {
-		err = errors.New("patch: `$patch: replace` belongs on a field, not on the whole object")
+		patches = append(patches, splitTarget(body))
 	}
-	return splitTarget(body), err
+	return patches, nil
 }
 
 // splitTarget takes the fields that identify an object out of a patch that has a kind.
@@ -76,31 +75,45 @@ func splitTarget(body *yamledit.Node) mergePatch {
 	if named.Namespace() != "" {
 		target.Namespace = Globs{named.Namespace()}
 	}
-	body = yamledit.Without(yamledit.Without(body, "apiVersion"), "kind")
+	body = yamledit.WithoutKeys(body, "apiVersion", "kind")
 	if metadata := yamledit.Get(body, "metadata"); metadata != nil {
-		body = yamledit.With(body, "metadata", yamledit.Without(yamledit.Without(metadata, "name"), "namespace"))
+		body = yamledit.With(body, "metadata", yamledit.WithoutKeys(metadata, "name", "namespace"))
 	}
-	return mergePatch{body, target}
+	return mergePatch{body: body, target: target}
 }
 
-// narrow adds what the patch says of its target to match. As in kustomize, a
+// narrow adds what the patch says of its target to given. As in kustomize, a
 // match that picks objects itself makes the patch's name a placeholder.
-func (p mergePatch) narrow(match *Match) *Match {
-	if p.target == nil || match == nil {
-		return cmp.Or(match, p.target)
+func (p mergePatch) narrow(given *Match) *Match {
+	if p.target == nil || given == nil {
+		return cmp.Or(given, p.target)
 	}
-	m := *match
-	if len(m.Kind)+len(m.Name)+len(m.Source)+len(m.Labels)+len(m.Annotations)+len(m.Fields) == 0 {
-		if m.Name = p.target.Name; m.Namespace == nil {
-			m.Namespace = p.target.Namespace
+	narrowed := *given
+	if !picksObjects(narrowed) {
+		narrowed.Name = p.target.Name
+		if narrowed.Namespace == nil {
+			narrowed.Namespace = p.target.Namespace
 		}
 	}
-	if m.Kind == nil {
-		if m.Kind = p.target.Kind; m.Group == nil {
-			m.Group = p.target.Group
+	if !picksKinds(narrowed) {
+		narrowed.Kind = p.target.Kind
+		if narrowed.Group == nil {
+			narrowed.Group = p.target.Group
 		}
 	}
-	return &m
+	return &narrowed
+}
+
+func picksKinds(m Match) bool { return m.Kind != nil || slices.ContainsFunc(m.AnyOf, picksKinds) }
+
+func picksObjects(m Match) bool {
+	byIdentity := m.Kind != nil || m.Name != nil || m.Source != nil
+	byContent := m.Labels != "" || m.Annotations != "" || len(m.Fields) > 0
+	return byIdentity || byContent || slices.ContainsFunc(m.AnyOf, picksObjects)
+}
+
+func (mergePatch) traits() traits {
+	return traits{readsBody: always, stage: patchStage, essential: true}
 }
 
 func (p mergePatch) apply(o *object) error {
@@ -116,30 +129,36 @@ func (p mergePatch) apply(o *object) error {
 }
 
 // setPatched takes the result of a patch, which may have changed anything.
-func (o *object) setPatched(n *yamledit.Node) error {
-	apiVersion, kind := yamledit.Text(yamledit.Get(n, "apiVersion")), yamledit.Text(yamledit.Get(n, "kind"))
-	if apiVersion == "" || kind == "" || manifest.IsList(n) {
+func (o *object) setPatched(patched *yamledit.Node) error {
+	apiVersion := yamledit.Text(yamledit.Get(patched, "apiVersion"))
+	kind := yamledit.Text(yamledit.Get(patched, "kind"))
+	if apiVersion == "" || kind == "" || manifest.IsList(patched) {
 		return o.Errorf(nil, "the patch must leave an object: one with an apiVersion and a kind, and no top-level items")
-	}
-	if filename := o.Annotation(manifest.FilenameAnnotation); filename != "" {
-		n = manifest.WithFilename(n, filename)
 	}
 	for _, holder := range append([]yamledit.Path{nil}, o.podPaths()...) {
 		for _, field := range []string{"labels", "annotations"} {
 			path := holder.Key("metadata").Key(field)
-			m := path.Lookup(n)
-			if m == nil || m == path.Lookup(o.Node) {
-				continue
-			}
-			err := checkAnnotationSize(annotationSize(m))
-			if err == nil {
-				n, err = path.Set(n, quoteScalars(m))
-			}
-			if err != nil {
+			var err error
+			if patched, err = o.withValidStamps(patched, path); err != nil {
 				return o.Errorf(nil, "%s: %v", path, err)
 			}
 		}
 	}
-	o.Node, o.APIVersion, o.Kind, o.patched = n, apiVersion, kind, true
+	o.Node = patched
+	o.APIVersion = apiVersion
+	o.Kind = kind
+	o.patched = true
 	return nil
+}
+
+// withValidStamps treats a map of labels or annotations that a patch has changed as a stamp would.
+func (o *object) withValidStamps(patched *yamledit.Node, path yamledit.Path) (*yamledit.Node, error) {
+	m := path.Lookup(patched)
+	if m == nil || m == path.Lookup(o.Node) {
+		return patched, nil
+	}
+	if err := checkAnnotationSize(annotationSize(m)); err != nil {
+		return nil, err
+	}
+	return path.Set(patched, quoteScalars(m))
 }

@@ -34,7 +34,7 @@ func schemaOf(t reflect.Type) *jsonschema.Schema {
 	case reflect.TypeFor[postrender.Labels](), reflect.TypeFor[postrender.Annotations]():
 		return &jsonschema.Schema{Type: "object", AdditionalProperties: text}
 	case reflect.TypeFor[postrender.Globs](), reflect.TypeFor[postrender.Values](),
-		reflect.TypeFor[postrender.Files](), reflect.TypeFor[postrender.Paths]():
+		reflect.TypeFor[postrender.Files](), reflect.TypeFor[postrender.Paths](), reflect.TypeFor[postrender.Registries]():
 		return &jsonschema.Schema{AnyOf: []*jsonschema.Schema{text, {Type: "array", Items: text}}}
 	case reflect.TypeFor[postrender.YAML]():
 		return anyOf("object", "array", "string")

@@ -8,11 +8,20 @@ import (
 	"github.com/helm-stamp/helm-stamp/internal/yamledit"
 )
 
+// selectorPass refuses a pod label that takes pods away from a selector in the stream.
+type selectorPass struct{}
+
 // selector is a choice of pods that some object in the stream makes.
 type selector struct {
-	owner      string
-	namespace  string // empty if it may select in any
-	conditions []match.Condition
+	owner        string
+	namespace    string // empty if it may select in any
+	requirements []requirement
+}
+
+// requirement is a selector's condition on one label.
+type requirement struct {
+	key string
+	match.Condition
 }
 
 // relabelling is a change to the labels of a pod template. It holds nothing
@@ -22,9 +31,6 @@ type relabelling struct {
 	namespace     string
 	place         error
 }
-
-// selectsNoPods lists the kinds whose selectors choose something else.
-var selectsNoPods = []string{crdKind, "PersistentVolumeClaim", "Probe", "ServiceMonitor"}
 
 // noteRelabelling joins a change to the one before it, if it follows from that.
 func (o *object) noteRelabelling(before, after *yamledit.Node) {
@@ -37,18 +43,24 @@ func (o *object) noteRelabelling(before, after *yamledit.Node) {
 			return
 		}
 	}
-	o.relabelled = append(o.relabelled, relabelling{before, after, o.namespace(), o.Errorf(before, "podLabels")})
+	change := relabelling{before: before, after: after, namespace: o.namespace(), place: o.Errorf(before, "podLabels")}
+	o.relabelled = append(o.relabelled, change)
 }
 
-func (o *object) collectSelectors() {
+// readsBody is false for the kinds that have no selector, or one that chooses something else.
+func (selectorPass) readsBody(head *object) bool {
+	return !slices.Contains([]string{crdKind, "ClusterRole", "ConfigMap", "PersistentVolumeClaim", "Probe", "PrometheusRule", "Role", "Secret", "ServiceMonitor"}, head.Kind)
+}
+
+func (pass selectorPass) observe(o *object) {
 	o.found.relabelled = append(o.found.relabelled, o.relabelled...)
 	spec := yamledit.Get(o.Node, "spec")
-	if spec == nil || slices.Contains(selectsNoPods, o.Kind) {
+	if spec == nil || !pass.readsBody(o) {
 		return
 	}
 	add := func(n *yamledit.Node, namespace string) {
-		if conditions := parseSelector(n); len(conditions) > 0 {
-			o.found.selectors = append(o.found.selectors, selector{o.String(), namespace, conditions})
+		if requirements := parseSelector(n); len(requirements) > 0 {
+			o.found.selectors = append(o.found.selectors, selector{owner: o.String(), namespace: namespace, requirements: requirements})
 		}
 	}
 	add(yamledit.Get(spec, "selector"), o.namespace())
@@ -62,40 +74,45 @@ func (o *object) collectSelectors() {
 }
 
 // parseSelector reads a LabelSelector, or the plain map that a Service has.
-func parseSelector(n *yamledit.Node) []match.Condition {
-	matchLabels, expressions := yamledit.Get(n, "matchLabels"), yamledit.Get(n, "matchExpressions")
+func parseSelector(n *yamledit.Node) []requirement {
+	matchLabels := yamledit.Get(n, "matchLabels")
+	expressions := yamledit.Get(n, "matchExpressions")
 	if matchLabels == nil && expressions == nil {
 		matchLabels = n
 	}
-	var conditions []match.Condition
-	for _, e := range yamledit.Entries(matchLabels) {
-		conditions = append(conditions, match.Condition{Path: yamledit.Path{}.Key(e.Name), Operator: In, Values: []string{yamledit.Text(e.Value)}})
+	var requirements []requirement
+	add := func(key string, operator Operator, values []*yamledit.Node) {
+		condition := match.Condition{Path: yamledit.Path{}.Key(key), Operator: operator, Values: textsOf(values)}
+		requirements = append(requirements, requirement{key: key, Condition: condition})
 	}
-	for _, e := range yamledit.Items(expressions) {
-		c := match.Condition{Path: yamledit.Path{}.Key(yamledit.Text(yamledit.Get(e, "key"))), Operator: Operator(yamledit.Text(yamledit.Get(e, "operator")))}
-		for _, value := range yamledit.Items(yamledit.Get(e, "values")) {
-			c.Values = append(c.Values, yamledit.Text(value))
-		}
-		conditions = append(conditions, c)
+	for _, entry := range yamledit.Entries(matchLabels) {
+		add(entry.Name, In, []*yamledit.Node{entry.Value})
 	}
-	return conditions
+	for _, expression := range yamledit.Items(expressions) {
+		operator := Operator(yamledit.Text(yamledit.Get(expression, "operator")))
+		add(yamledit.Text(yamledit.Get(expression, "key")), operator, yamledit.Items(yamledit.Get(expression, "values")))
+	}
+	return requirements
 }
 
-// checkSelectors refuses a pod label that takes pods away from a selector.
-func (r *run) checkSelectors() error {
-	// Only a selector that names a changed label can be affected.
-	byLabel := map[string][]*selector{}
-	for _, found := range r.found {
-		for i, s := range found.selectors {
-			for _, c := range s.conditions {
-				byLabel[c.Path.String()] = append(byLabel[c.Path.String()], &found.selectors[i])
-			}
-		}
+func textsOf(nodes []*yamledit.Node) []string {
+	texts := make([]string, len(nodes))
+	for i, n := range nodes {
+		texts[i] = yamledit.Text(n)
 	}
+	return texts
+}
+
+func (selectorPass) finish(r *run) error {
+	var selectors []selector
+	for _, found := range r.found {
+		selectors = append(selectors, found.selectors...)
+	}
+	index := newSelectorIndex(selectors)
 	for _, found := range r.found {
 		for _, change := range found.relabelled {
-			for _, label := range yamledit.Changes(change.before, change.after) {
-				if err := change.check(label, byLabel[label.String()]); err != nil {
+			for _, i := range index.candidates(change) {
+				if err := change.check(selectors[i]); err != nil {
 					return err
 				}
 			}
@@ -104,14 +121,14 @@ func (r *run) checkSelectors() error {
 	return nil
 }
 
-func (c relabelling) check(label yamledit.Path, selectors []*selector) error {
-	for _, s := range selectors {
-		inReach := s.namespace == "" || c.namespace == "" || s.namespace == c.namespace
-		broken := slices.ContainsFunc(s.conditions, func(cond match.Condition) bool {
-			return slices.Equal(cond.Path, label) && !cond.Holds(c.after)
-		})
-		if inReach && broken && match.AllHold(s.conditions, c.before) {
-			return fmt.Errorf("%w would change the label %s, which the selector of %s relies on; use another key, or exclude this object", c.place, label, s.owner)
+func (c relabelling) check(s selector) error {
+	missedBefore := slices.ContainsFunc(s.requirements, func(r requirement) bool { return !r.Holds(c.before) })
+	if missedBefore || !mayBeOneNamespace(s.namespace, c.namespace) {
+		return nil
+	}
+	for _, r := range s.requirements {
+		if !r.Holds(c.after) {
+			return fmt.Errorf("%w would change the label %s, which the selector of %s relies on; use another key, or exclude this object", c.place, r.Path, s.owner)
 		}
 	}
 	return nil

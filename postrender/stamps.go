@@ -1,6 +1,7 @@
 package postrender
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -77,7 +78,7 @@ type stamp struct{ key, value string }
 func sorted(m map[string]string) []stamp {
 	out := make([]stamp, 0, len(m))
 	for _, key := range slices.Sorted(maps.Keys(m)) {
-		out = append(out, stamp{key, m[key]})
+		out = append(out, stamp{key: key, value: m[key]})
 	}
 	return out
 }
@@ -86,66 +87,101 @@ func sorted(m map[string]string) []stamp {
 type stamps struct{ labels, annotations []stamp }
 
 func newStamps(labels Labels, annotations Annotations) stamps {
-	return stamps{sorted(labels), sorted(annotations)}
+	return stamps{labels: sorted(labels), annotations: sorted(annotations)}
+}
+
+func compileStamps(r Rule) (transform, error) {
+	s := newStamps(r.Labels, r.Annotations)
+	if s.isEmpty() {
+		return nil, nil
+	}
+	return s, cmp.Or(checkAll(r.Labels), checkAll(r.Annotations))
 }
 
 func (s stamps) isEmpty() bool { return len(s.labels)+len(s.annotations) == 0 }
 
-func (s stamps) applyToObject(o *object) (err error) {
-	o.Node, err = s.stamped(o, o.Node, "")
-	return err
+func (stamps) traits() traits { return traits{} }
+
+func (s stamps) apply(o *object) error {
+	edited, err := s.stamped(o, o.Node, nil, "metadata")
+	if err != nil {
+		return err
+	}
+	o.Node = edited
+	return nil
 }
 
 // restoreStamps puts back what a patch dropped by replacing a whole map.
-func (r *Renderer) restoreStamps(o *object) error {
-	lost := func(field string, all, pinned []stamp) []stamp {
-		return slices.DeleteFunc(slices.Clone(all), func(s stamp) bool {
-			return yamledit.Get(o.Node, "metadata", field, s.key) != nil && !slices.Contains(pinned, s)
-		})
+func restoreStamps(o *object) error {
+	all, pinned := o.run.stamps, o.run.pinned
+	lost := stamps{
+		labels:      lostStamps(yamledit.Get(o.Node, "metadata", "labels"), all.labels, pinned.labels),
+		annotations: lostStamps(yamledit.Get(o.Node, "metadata", "annotations"), all.annotations, pinned.annotations),
 	}
-	return stamps{lost("labels", r.stamps.labels, r.pinned.labels), lost("annotations", r.stamps.annotations, r.pinned.annotations)}.applyToObject(o)
+	return lost.apply(o)
 }
 
-// stamped returns holder, an object or a pod template, with the stamps. prefix
-// is the holder's path, for messages. After an error holder is unchanged.
-func (s stamps) stamped(o *object, holder *yamledit.Node, prefix string) (*yamledit.Node, error) {
+// lostStamps returns those of all that m lacks, and those that are pinned whatever m has.
+func lostStamps(m *yamledit.Node, all, pinned []stamp) []stamp {
+	if len(all) == 0 {
+		return nil
+	}
+	present := yamledit.ByName(m)
+	for _, s := range pinned {
+		delete(present, s.key)
+	}
+	return slices.DeleteFunc(slices.Clone(all), func(s stamp) bool { return present[s.key] != nil })
+}
+
+// stamped returns holder with the stamps in its metadata, which is under key. at is holder's path.
+func (s stamps) stamped(o *object, holder *yamledit.Node, at yamledit.Path, key string) (*yamledit.Node, error) {
 	if s.isEmpty() {
 		return holder, nil
 	}
-	metadata := yamledit.Get(holder, "metadata")
-	if err := requireMap(o, metadata, prefix, "metadata"); err != nil {
-		return holder, err
+	metadata := yamledit.Get(holder, key)
+	if !isMapOrNull(metadata) {
+		return nil, o.wrongType(metadata, at.Key(key), yamledit.Map)
 	}
-	for _, field := range [...]struct {
+	fields := [...]struct {
 		name   string
 		stamps []stamp
-	}{{"labels", s.labels}, {"annotations", s.annotations}} {
+	}{{name: "labels", stamps: s.labels}, {name: "annotations", stamps: s.annotations}}
+	for _, field := range fields {
 		if len(field.stamps) == 0 {
 			continue
 		}
 		m := yamledit.Get(metadata, field.name)
-		if err := requireMap(o, m, prefix, "metadata."+field.name); err != nil {
-			return holder, err
+		if !isMapOrNull(m) {
+			return nil, o.wrongType(m, at.Key(key).Key(field.name), yamledit.Map)
 		}
-		m = quoteScalars(m)
-		for _, s := range field.stamps {
-			m = yamledit.WithString(m, s.key, s.value)
-		}
-		metadata = yamledit.With(metadata, field.name, m)
+		metadata = yamledit.With(metadata, field.name, withStamps(quoteScalars(m), field.stamps))
 	}
-	if annotations := yamledit.Get(metadata, "annotations"); len(s.annotations) > 0 {
+	if len(s.annotations) > 0 {
+		annotations := yamledit.Get(metadata, "annotations")
 		if err := checkAnnotationSize(annotationSize(annotations)); err != nil {
-			return holder, o.Errorf(annotations, "%smetadata: %v", prefix, err)
+			return nil, o.Errorf(annotations, "%s: %v", at.Key(key), err)
 		}
 	}
-	return yamledit.With(holder, "metadata", metadata), nil
+	return yamledit.With(holder, key, metadata), nil
 }
 
-func requireMap(o *object, n *yamledit.Node, prefix, name string) error {
-	if t := yamledit.TypeOf(n); t != yamledit.Map && t != yamledit.Null {
-		return o.Errorf(n, "%s%s is %s; it must be a map", prefix, name, t)
+func withStamps(m *yamledit.Node, stamps []stamp) *yamledit.Node {
+	if len(stamps) == 1 { // an editor's index would cost more than the edit
+		return yamledit.WithString(m, stamps[0].key, stamps[0].value)
 	}
-	return nil
+	editor := yamledit.EditMap(m)
+	for _, s := range stamps {
+		editor.SetString(s.key, s.value)
+	}
+	return editor.Node()
+}
+
+func isMapOrNull(n *yamledit.Node) bool {
+	return yamledit.TypeOf(n) == yamledit.Map || yamledit.TypeOf(n) == yamledit.Null
+}
+
+func (o *object) wrongType(n *yamledit.Node, at yamledit.Path, want yamledit.Type) error {
+	return o.Errorf(n, "%s is %s; it must be %s", at, yamledit.TypeOf(n), want)
 }
 
 // quoteScalars makes numbers and booleans strings, as they were typed: one
@@ -160,9 +196,11 @@ func quoteScalars(m *yamledit.Node) *yamledit.Node {
 }
 
 // annotationSize is exact past the limit. Below it, it may count an overridden key.
-func annotationSize(m *yamledit.Node) (size int) {
+func annotationSize(m *yamledit.Node) int {
+	size := 0
 	for _, n := range yamledit.Resolve(m).Content {
-		if size += len(n.Value); n.Kind != yaml.ScalarNode {
+		size += len(n.Value)
+		if n.Kind != yaml.ScalarNode {
 			size += maxAnnotationSize
 		}
 	}

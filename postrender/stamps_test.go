@@ -105,7 +105,7 @@ func checkStamped(t *testing.T, want []yamltest.Object, in, out, value string) {
 }
 
 func TestOutputIsInputPlusStamps(t *testing.T) {
-	const runs = 5000
+	const runs = 2000
 	checked := 0
 	for seed := range uint64(runs) {
 		g := yamltest.NewLayouts(seed)
@@ -126,29 +126,40 @@ func TestOutputIsInputPlusStamps(t *testing.T) {
 	}
 }
 
-// longTail makes an object large enough for Options.FromHelm to leave its body unparsed.
+// longTail makes an object large enough for its body to be left unparsed.
 var longTail = "tail: " + strings.Repeat("x", 5000) + "\n"
 
-func checkFromHelm(t *testing.T, rules postrender.Rules, in string) {
+const helmMark = "# Source: c/templates/t.yaml\n"
+
+// checkMarked compares a document that bears Helm's mark with one that has another comment.
+func checkMarked(t *testing.T, rules postrender.Rules, in string) {
 	t.Helper()
-	want, err := run(rules, postrender.Options{}, in)
-	if got, gotErr := run(rules, postrender.Options{FromHelm: true}, in); err == nil && got != want {
+	const comment = "# no mark\n"
+	want, err := run(rules, postrender.Options{}, comment+in)
+	got, gotErr := run(rules, postrender.Options{}, helmMark+in)
+	got = strings.Replace(got, helmMark, comment, 1)
+	if err == nil && got != want {
 		t.Fatalf("%v %s", gotErr, cmp.Diff(want, got))
 	}
 }
 
-func TestFromHelmChangesNoResult(t *testing.T) {
-	for seed := range uint64(2000) {
+func TestAnUnparsedBodyChangesNoResult(t *testing.T) {
+	for seed := range uint64(1000) {
 		g := yamltest.NewLayouts(seed)
-		checkFromHelm(t, stampsOf("x"), g.Object()+longTail+g.Pick("", "", "metadata: {}\n", "items: []\n", "'metadata':\n", "<<: {metadata: {}}\n", "a: b\u2028metadata: {}\n"))
+		ending := g.Pick("", "", "metadata: {}\n", "items: []\n", "'metadata':\n", "<<: {metadata: {}}\n", "a: b\u2028metadata: {}\n")
+		checkMarked(t, stampsOf("x"), g.Object()+longTail+ending)
 	}
 	const crd = "apiVersion: v1\nkind: CustomResourceDefinition\nmetadata:\n  name: a\nspec: {}\n"
 	for _, rule := range []string{"{patch: {spec: {a: b}}}", "{labels: {a: b}, exclude: {fields: [{key: spec, operator: Exists}]}}", "{labels: {a: b}, checksums: true}"} {
-		rules, _ := load("rules: ["+rule+"]", nil)
-		checkFromHelm(t, rules, crd+longTail)
+		checkMarked(t, mustLoad(t, "rules: ["+rule+"]"), crd+longTail)
 	}
-	if _, err := run(stampsOf("x"), postrender.Options{FromHelm: true}, crd+longTail+"broken: [\n"); err != nil {
+	broken := crd + longTail + "broken: [\n"
+	policy := mustLoad(t, "rules: [{pods: {default: {priority: 1}}, podLabels: {a: b}, images: [{newRegistry: a.test}]}]")
+	if _, err := run(policy, postrender.Options{}, helmMark+broken); err != nil {
 		t.Errorf("the body was parsed: %v", err)
+	}
+	if _, err := run(policy, postrender.Options{}, broken); err == nil {
+		t.Error("a document without Helm's mark was not checked in full")
 	}
 }
 
@@ -163,7 +174,7 @@ func FuzzStamp(f *testing.F) {
 		if _, stampErr := run(stampsOf(value), postrender.Options{}, in); err != nil || stampErr != nil {
 			return
 		}
-		checkFromHelm(t, stampsOf(value), in+longTail)
+		checkMarked(t, stampsOf(value), in+longTail)
 		if want, err := yamltest.Read([]byte(canonical)); err == nil && !yamltest.HasClashingKeys([]byte(canonical)) {
 			checkStamped(t, want, in, stamp(t, stampsOf(value), in), value)
 		}

@@ -20,6 +20,6 @@ func (v volatile) apply(o *object) error {
 		keys = append(keys, s.key)
 	}
 	slices.Sort(keys)
-	list := stamp{manifest.VolatileAnnotation, strings.Join(slices.Compact(keys), ",")}
-	return stamps{annotations: append(slices.Clip(v), list)}.applyToObject(o)
+	list := stamp{key: manifest.VolatileAnnotation, value: strings.Join(slices.Compact(keys), ",")}
+	return stamps{annotations: append(slices.Clip(v), list)}.apply(o)
 }

@@ -22,13 +22,20 @@ var mergeKeys = map[string]string{
 	".secrets": "name", ".webhooks": "name", "webhooks.matchConditions": "name",
 }
 
+// ReplacesMap reports whether a patch replaces, and does not merge, the map that keys lead to.
+func ReplacesMap(group, kind string, keys []string) bool {
+	return group == "policy" && kind == "PodDisruptionBudget" && slices.Equal(keys, []string{"spec", "selector"})
+}
+
 // Of returns the field that identifies an item of the list that keys lead to, or
 // "" if a patch replaces the list whole. In a custom kind only the metadata and
 // the pod templates, given by their dotted paths, are Kubernetes' own.
 func Of(group string, podTemplates, keys []string) string {
 	builtIn := !strings.Contains(group, ".") || group == "admissionregistration.k8s.io" || group == "resource.k8s.io"
-	path := strings.Join(keys, ".")
-	if !builtIn && keys[0] != "metadata" && !slices.ContainsFunc(podTemplates, func(template string) bool { return strings.HasPrefix(path, template+".") }) {
+	inTemplate := slices.ContainsFunc(podTemplates, func(template string) bool {
+		return strings.HasPrefix(strings.Join(keys, "."), template+".")
+	})
+	if !builtIn && keys[0] != "metadata" && !inTemplate {
 		return ""
 	}
 	parent := ""

@@ -37,9 +37,14 @@ func TestMergeKeysAreKubernetes(t *testing.T) {
 					if want == "" && strings.Contains(field.Tag.Get("patchStrategy"), "merge") {
 						want = ScalarSet
 					}
-					if lists++; Of(gvk.Group, nil, below) != want {
+					lists++
+					if Of(gvk.Group, nil, below) != want {
 						t.Errorf("%s %s: want %q", gvk.Kind, strings.Join(below, "."), want)
 					}
+				}
+				replaced := field.Type.Kind() != reflect.Slice && field.Tag.Get("patchStrategy") == "replace"
+				if len(below) > len(keys) && ReplacesMap(gvk.Group, gvk.Kind, below) != replaced {
+					t.Errorf("%s %s: want replaced %t", gvk.Kind, strings.Join(below, "."), replaced)
 				}
 				visit(field.Type, below)
 			}

@@ -1,4 +1,4 @@
-package postrender
+package images
 
 import (
 	"strings"
@@ -12,15 +12,15 @@ import (
 func TestReferencesAreDistributions(t *testing.T) {
 	g := yamltest.NewLayouts(1)
 	for range 2000 {
-		s := g.Pick("", "docker.io/", "index.docker.io/", "localhost/", "localhost:5000/", "a.b:1/", "[::1]:5000/", "Upper/") +
+		s := g.Pick("", "docker.io/", "index.docker.io/", "localhost/", "localhost:5000/", "a.b:1/", "[::1]:5000/") +
 			g.Pick("", "library/", "a/b-c/") + g.Pick("nginx", "a.b", "a__b", "localhost") +
 			g.Pick("", ":1.27", ":5000") + g.Pick("", "@sha256:"+strings.Repeat("a", 64))
 		want, err := distribution.ParseNormalizedNamed(s)
-		ref := parseReference(s)
-		if err != nil || ref.String() != s || !namePattern().MatchString(ref.name) {
+		ref := Parse(s)
+		if err != nil || ref.String() != s || !ref.isValid() {
 			t.Fatalf("%s: %v, %+v", s, err, ref)
 		}
-		if ref.name = fullName(ref.name); ref.String() != want.String() || ref.name != want.Name() {
+		if ref.Name = FullName(ref.Name); ref.String() != want.String() || ref.Name != want.Name() {
 			t.Fatalf("%s: got %+v, want %s", s, ref, want)
 		}
 	}

@@ -1,0 +1,186 @@
+package images
+
+import (
+	"strings"
+
+	"github.com/helm-stamp/helm-stamp/internal/yamledit"
+)
+
+// scan adds the images in a string, the value of key. The string may be one
+// image, an argument, a script or a whole file.
+func (f *finder) scan(n *yamledit.Node, key string) {
+	n = yamledit.Resolve(n)
+	if !strings.ContainsAny(n.Value, ":/.") || yamledit.TypeOf(n) != yamledit.String || n.Tag == "!!binary" {
+		return
+	}
+	s := scanner{finder: f, node: n, text: n.Value, outerKey: key, listKey: key}
+	s.holdsPod = strings.Contains(s.text, "containers:") || strings.Contains(s.text, `"containers"`)
+	start := 0
+	for line := range strings.Lines(s.text) {
+		s.scanLine(start, start+len(line))
+		start += len(line)
+	}
+}
+
+// scanner reads one string word by word, and knows which key each word is the value of.
+type scanner struct {
+	*finder
+	node     *yamledit.Node
+	text     string
+	outerKey string // whose value the whole string is
+	listKey  string // the last key that had no value on its own line
+	holdsPod bool
+}
+
+func (s *scanner) scanLine(start, end int) {
+	line := strings.TrimSpace(s.text[start:end])
+	if strings.HasPrefix(line, "#") || strings.HasPrefix(line, "//") {
+		return
+	}
+	key := s.listKey
+	endsWithKey := false
+	for {
+		from, to := s.nextWord(start, end)
+		if from == to {
+			break
+		}
+		word := s.text[from:to]
+		start = to
+		endsWithKey = s.isKey(word, to)
+		switch {
+		case strings.Contains(word, "://"):
+			start = endOfURL(s.text[:end], to)
+			key = ""
+		case s.consider(from, to, key):
+		case endsWithKey || isFlag(word) && word != "-":
+			key = strings.TrimRight(word, ":")
+		case word != "-" && word != ":":
+			key = ""
+		}
+	}
+	switch {
+	case endsWithKey:
+		s.listKey = key
+	case !strings.HasPrefix(line, "-") && !strings.HasSuffix(line, ","):
+		s.listKey = ""
+	}
+}
+
+// nextWord returns the bounds of the next run of characters that an image may hold.
+func (s *scanner) nextWord(start, end int) (from, to int) {
+	from = start
+	for from < end && !isWordByte(s.text[from]) {
+		if s.text[from] == '\\' && from+1 < end {
+			from++ // the n of \n belongs to no word
+		}
+		from++
+	}
+	to = from
+	for to < end && isWordByte(s.text[to]) {
+		to++
+	}
+	return from, to
+}
+
+func isWordByte(c byte) bool {
+	switch c {
+	case '.', '_', '-', '/', ':', '@', '+':
+		return true
+	}
+	return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9' || c >= 0x80
+}
+
+// isKey knows `key:`, `"key":`, `key=` and `key = `.
+func (s *scanner) isKey(word string, end int) bool {
+	if strings.HasSuffix(word, ":") {
+		return word != ":"
+	}
+	for ; end < len(s.text); end++ {
+		switch s.text[end] {
+		case '"', '\'', '\\', ' ':
+		case ':', '=':
+			return true
+		default:
+			return false
+		}
+	}
+	return false
+}
+
+func endOfURL(text string, from int) int {
+	length := strings.IndexAny(text[from:], " \t\"'")
+	if length < 0 {
+		return len(text)
+	}
+	return from + length
+}
+
+// consider adds the word between from and to if it is an image, and reports whether it is.
+func (s *scanner) consider(from, to int, key string) bool {
+	word := s.text[from:to]
+	if !strings.Contains(word, "/") && !mayHint(key) {
+		return false
+	}
+	if from > 0 && strings.IndexByte("$})*%^~\\", s.text[from-1]) >= 0 {
+		return false // the word is the end of something longer
+	}
+	site := Site{Node: s.node, start: from, end: to}
+	hint := s.hintFor(key, from, to)
+	var v verdict
+	switch {
+	case hint == folderHint || hint == hubHint:
+		site.Name = strings.TrimSuffix(word, "/")
+		site.IsFolder = true
+		v = judgeFolder(site.Name, hint)
+	case to < len(s.text) && strings.IndexByte("${%", s.text[to]) >= 0: // a template goes on
+		site.Name = Parse(word).Name
+		site.TagIsElsewhere = true
+		if site.Name != word {
+			v = judge(Reference{Name: site.Name, Tag: "any"}, hint)
+		}
+	case to < len(s.text) && s.text[to] == '*':
+	default:
+		site.Reference = Parse(word)
+		site.TagIsElsewhere = hint == repositoryHint && site.Name == word
+		if site.String() == word {
+			v = s.judgeWhole(site.Reference, key, hint)
+		}
+	}
+	if v == notAnImage {
+		return false
+	}
+	site.end = from + len(site.String())
+	s.add(site, v)
+	return true
+}
+
+// judgeWhole adds to [judge] what the kind of text tells.
+func (s *scanner) judgeWhole(ref Reference, key string, hint hint) verdict {
+	if key == "image" && s.holdsPod && ref.isValid() && ref.Name != istioPlaceholder && ref.Name != "null" {
+		return sure
+	}
+	// The virtual machines of custom kinds have images such as debian-cloud/debian-12.
+	isBare := ref.Tag == "" && ref.Digest == "" && !hasHost(ref.Name)
+	if isBare && s.isCustom && !s.isUnder("env") && !s.isUnder("args") {
+		return notAnImage
+	}
+	return judge(ref, hint)
+}
+
+// hintFor reads a key in the light of the lines around it, and of the key of the whole string.
+func (s *scanner) hintFor(key string, from, to int) hint {
+	const nearby = 120
+	around := s.text[max(0, from-nearby):min(len(s.text), to+nearby)]
+	isAboutImages := strings.Contains(around, "image:") || strings.Contains(around, `"image"`)
+	switch {
+	case key == "repository" && isAboutImages:
+		return repositoryHint
+	case key == "registry" && isAboutImages:
+		return folderHint
+	}
+	own := hintOf(key)
+	if own == noHint && hintOf(s.outerKey) == imageHint {
+		return weakHint // as in KAFKA_IMAGES, whose lines are VERSION=IMAGE
+	}
+	return own
+}
