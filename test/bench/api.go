@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"runtime"
+	"strings"
 	"time"
 
 	"sigs.k8s.io/kustomize/kyaml/kio"
@@ -95,6 +96,14 @@ func runPipeline(in *bytes.Buffer, filters ...kio.Filter) (*bytes.Buffer, error)
 	}
 	err := pipeline.Execute()
 	return &out, err
+}
+
+func listImages(in *bytes.Buffer) (*bytes.Buffer, error) {
+	uses, err := postrender.ListImages(in.Bytes())
+	if err != nil {
+		return nil, err
+	}
+	return bytes.NewBufferString(strings.Join(postrender.ImageNames(uses), "\n")), nil
 }
 
 // markdownAgainst reports how its input differs from the deployed stream.

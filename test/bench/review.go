@@ -41,11 +41,13 @@ func (b *bench) compareListImages(h helm, s stream, yq string) {
 	listing.stdin = s.path
 	binary := listing.with("helm-stamp", "list-images")
 	plugin := listing.with("helm", "stamp", "list-images")
+	library := &call{input: s.text, do: listImages, checks: listing.checks}
 	withYQ := listing.with(yq, yqImages)
 
 	b.compare(interleaved, inColumn(s.title,
 		comparison{row: "`helm-stamp list-images`: times as fast as yq", ours: binary, theirs: withYQ, show: timesAsFast},
 		comparison{row: "`helm stamp list-images`: times as fast as yq", ours: plugin, theirs: withYQ, show: timesAsFast},
+		comparison{row: "`ListImages` in Go: times as fast as yq", ours: library, theirs: withYQ, show: timesAsFast},
 	)...)
 }
 
