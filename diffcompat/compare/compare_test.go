@@ -32,6 +32,7 @@ func TestNoChange(t *testing.T) {
 		"unwrapped List":       {configMap("") + secret(""), list(secret(""), configMap(""))},
 		"typed List":           {configMap(""), "apiVersion: v1\nkind: ConfigMapList\nitems: [{metadata: {name: a}}]\n"},
 		"kept":                 {configMap("  annotations: {helm.sh/resource-policy: keep}\n"), ""},
+		"a kept item":          {list(configMap("  annotations: {helm.sh/resource-policy: keep}\n")), ""},
 		"tests":                {hook("test", "a"), hook("test-success", "b")},
 		"volatile":             {configMap(volatile("one")), configMap(volatile("two"))},
 		"volatile, long":       {configMap(volatile("one") + longData), configMap(volatile("two") + longData)},

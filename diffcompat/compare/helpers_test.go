@@ -7,11 +7,14 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/helm-stamp/helm-stamp/diffcompat/compare"
+	"github.com/helm-stamp/helm-stamp/postrender"
 )
 
 var (
 	whole       = compare.Format{Context: -1}
 	changesOnly = compare.Format{Context: 0}
+	markdown    = compare.Format{Output: "markdown"}
+	everyFormat = []compare.Format{whole, markdown, {Output: "simple"}, {Output: "structured"}, {Output: "template", Template: `{{printf "%#v" .}}`}}
 )
 
 // object returns a document of the core group. rest continues its metadata.
@@ -44,8 +47,13 @@ func streams(t *testing.T, deployed, next string, o compare.Options) *compare.Re
 
 func report(t *testing.T, deployed, next string, o compare.Options, f compare.Format) string {
 	t.Helper()
+	return written(t, streams(t, deployed, next, o), f)
+}
+
+func written(t *testing.T, result *compare.Result, f compare.Format) string {
+	t.Helper()
 	var out strings.Builder
-	if err := streams(t, deployed, next, o).Write(&out, f); err != nil {
+	if err := result.Write(&out, f); err != nil {
 		t.Fatal(err)
 	}
 	return out.String()
@@ -63,3 +71,17 @@ func expect(t *testing.T, got, want string) {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }
+
+// expectText fails unless text holds each of parts. A part that starts with "!" must be absent.
+func expectText(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		wanted, mustLack := strings.CutPrefix(part, "!")
+		if strings.Contains(text, wanted) == mustLack {
+			t.Errorf("want %q, got:\n%s", part, text)
+		}
+	}
+}
+
+// paths is a rule for every object.
+func paths(paths ...string) []postrender.DiffFields { return []postrender.DiffFields{{Paths: paths}} }

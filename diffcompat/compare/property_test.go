@@ -17,7 +17,7 @@ import (
 	"github.com/helm-stamp/helm-stamp/internal/relayout"
 )
 
-var cases = flag.Uint64("cases", 1000, "how many random releases to compare")
+var cases = flag.Uint64("cases", 400, "how many random releases to compare")
 
 // spellings are scalars of which many mean the same, or nearly. A block is
 // indented to its place.

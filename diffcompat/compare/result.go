@@ -228,7 +228,6 @@ func (r *Result) Note(key diffcompat.Key, note string) {
 func (r *Result) Adopt(key diffcompat.Key, from, to string) {
 	r.adopted = append(r.adopted, report.Item{
 		Ref:    report.Ref{Key: key},
-		Name:   key.Name,
 		Action: Adopt,
 		Lines:  linediff.Texts(from, to),
 	})

@@ -56,7 +56,7 @@ func (m Markdown) members(objects []*object) string {
 		}
 		count[o.Key.Kind]++
 	}
-	const fewObjects, fewKinds = 4, 6
+	const fewObjects, fewKinds = 6, 6
 	if len(refs) <= fewObjects {
 		return m.names(refs, fewObjects)
 	}
@@ -93,7 +93,7 @@ func shortChange(lines linediff.Diff) (old, next string, ok bool) {
 	}
 	_, old, _ = strings.Cut(lines[0].Text, " ")
 	_, next, _ = strings.Cut(lines[1].Text, " ")
-	return old, next, max(len(old), len(next)) <= maxValue && !strings.HasPrefix(next, MaskNew)
+	return old, next, max(len(old), len(next)) <= maxValue && !holdsChangedMask(next)
 }
 
 // objectSections returns a section for each object of action that has something of its own to show.
@@ -104,7 +104,7 @@ func (m Markdown) objectSections(v *review, action Action, lineLimit int) []stri
 			continue
 		}
 		edits := o.ownEdits()
-		if len(edits)+len(o.text)+len(o.Notes) > 0 || o.isSuppressed {
+		if len(edits)+len(o.text)+len(o.Notes)+o.rewordings > 0 || o.isSuppressed {
 			sections = append(sections, m.objectSection(o, edits, lineLimit))
 		}
 	}
@@ -116,7 +116,7 @@ func (m Markdown) objectSection(o *object, edits []*edit, lineLimit int) string 
 	if o.Hook != "" {
 		summary += " (hook)"
 	}
-	if len(o.Notes) > 0 {
+	if slices.ContainsFunc(o.Notes, func(note string) bool { return strings.HasPrefix(note, "drift") }) {
 		summary += " (drift)"
 	}
 	if len(edits) > 0 {
@@ -141,6 +141,9 @@ func (m Markdown) objectSection(o *object, edits []*edit, lineLimit int) string 
 	}
 	if len(lines) > 0 {
 		body.WriteString(fenced("diff", atMost(lines, 2*lineLimit)))
+	}
+	if o.rewordings > 0 {
+		fmt.Fprintf(&body, "The text of %d descriptions changed, and is left out.\n", o.rewordings)
 	}
 	if o.isSuppressed {
 		body.WriteString("Changes are suppressed here.\n")

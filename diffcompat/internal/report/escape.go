@@ -1,7 +1,6 @@
 package report
 
 import (
-	"html"
 	"strconv"
 	"strings"
 	"unicode"
@@ -71,8 +70,8 @@ func code(text string) string {
 
 // htmlCode is [code] for the inside of an HTML block, where Markdown's own does not work.
 func htmlCode(text string) string {
-	escaped := html.EscapeString(shorten(printable(text), maxSpan))
-	return "<code>" + strings.NewReplacer("@", "&#64;", "`", "&#96;").Replace(escaped) + "</code>"
+	entities := strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "@", "&#64;", "`", "&#96;")
+	return "<code>" + entities.Replace(shorten(printable(text), maxSpan)) + "</code>"
 }
 
 // fenced returns a code block. Its lines must be printable.

@@ -41,7 +41,7 @@ func (m Markdown) Write(out *bytes.Buffer, r *Report) {
 
 	// Shorter sections for all are better than none for some.
 	var sections []section
-	for _, lineLimit := range []int{150, 50, 16, 6} {
+	for _, lineLimit := range []int{150, 80, 40, 24, 14, 8, 4} {
 		sections = m.sections(v, lineLimit)
 		if totalSize(sections) <= room {
 			break

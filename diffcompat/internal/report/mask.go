@@ -27,3 +27,7 @@ func isMask(n *node) bool {
 	word, _, found := strings.Cut(yamledit.Text(n), " # (")
 	return found && (word == MaskOld || word == MaskNew || word == MaskSame)
 }
+
+func holdsChangedMask(text string) bool {
+	return strings.Contains(text, MaskOld+" # (") || strings.Contains(text, MaskNew+" # (")
+}

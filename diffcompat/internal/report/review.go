@@ -27,7 +27,9 @@ type object struct {
 	text linediff.Diff
 	// restartCauses say what changed in the pod template.
 	restartCauses []string
-	isSuppressed  bool
+	// rewordings counts the descriptions in a CRD's schema that changed and are not shown.
+	rewordings   int
+	isSuppressed bool
 }
 
 // edit is a changed field and its lines.
@@ -63,11 +65,27 @@ func (r *Report) newObject(item Item) *object {
 	case item.Action == Add:
 		o.text = r.withoutSuppressed(o, addedText(o.After), 0)
 	case item.Action == Modify:
-		for _, field := range Fields(o.Before, o.After) {
+		for _, field := range o.withoutRewordings(Fields(o.Before, o.After)) {
 			r.addField(o, field)
 		}
 	}
 	return o
+}
+
+// withoutRewordings sets aside a CRD's changed descriptions, if they would drown its real changes.
+func (o *object) withoutRewordings(fields []Field) []Field {
+	const few = 5
+	if o.Key.Kind != "CustomResourceDefinition" {
+		return fields
+	}
+	others := slices.DeleteFunc(slices.Clone(fields), func(f Field) bool {
+		return f.Key == "description" && (isScalar(f.Old) || isScalar(f.New))
+	})
+	if len(fields)-len(others) <= few {
+		return fields
+	}
+	o.rewordings = len(fields) - len(others)
+	return others
 }
 
 func addedText(n *node) linediff.Diff {
@@ -184,11 +202,11 @@ func (v *review) findShared() {
 	byChange := map[string]*sharedEdit{}
 	for _, o := range v.objects {
 		for _, e := range o.edits {
-			if isMask(e.Old) || isMask(e.New) {
-				continue // two masks that look alike may hide different values
-			}
 			general := e.Path.AnyItem().String()
 			id := fmt.Sprintf("%q %t %s %t %s", general, e.Old == nil, yamledit.JSON(e.Old), e.New == nil, yamledit.JSON(e.New))
+			if holdsChangedMask(id) {
+				continue // two masks that look alike may hide different values
+			}
 			if byChange[id] == nil {
 				byChange[id] = &sharedEdit{path: e.Path.String(), lines: e.lines}
 				candidates = append(candidates, byChange[id])
@@ -212,7 +230,18 @@ func (s *sharedEdit) add(o *object, e *edit, generalPath string) {
 
 func (s *sharedEdit) isShared() bool { return s != nil && len(s.objects) >= fewestToShare }
 
-// ownEdits are those that do not stand among the shared ones.
+// ownEdits are those that do not stand among the shared ones. Metadata matters least, and comes last.
 func (o *object) ownEdits() []*edit {
-	return slices.DeleteFunc(slices.Clone(o.edits), func(e *edit) bool { return e.shared.isShared() })
+	var body, metadata []*edit
+	for _, e := range o.edits {
+		_, isMetadata := e.Path.CutKey("metadata")
+		switch {
+		case e.shared.isShared():
+		case isMetadata:
+			metadata = append(metadata, e)
+		default:
+			body = append(body, e)
+		}
+	}
+	return slices.Concat(body, metadata)
 }

@@ -38,6 +38,10 @@ type fieldChange struct {
 func (r *Report) Structured(out *bytes.Buffer) error {
 	entries := make([]structuredEntry, len(r.Items))
 	for i, item := range r.Items {
+		if item.Action == Adopt { // helm-diff gives no more than this
+			entries[i] = structuredEntry{Name: item.Key.String(), ChangeType: Adopt}
+			continue
+		}
 		e := structuredEntry{
 			APIVersion: item.APIVersion,
 			Kind:       item.Key.Kind,

@@ -191,12 +191,21 @@ func imageChanges(f Field) []string {
 	var changes []string
 	for i, image := range come {
 		if len(gone) == len(come) {
-			changes = append(changes, code(gone[i])+" → "+code(image))
+			changes = append(changes, imageCode(gone[i])+" → "+imageCode(image))
 		} else {
-			changes = append(changes, "New: "+code(image))
+			changes = append(changes, "New: "+imageCode(image))
 		}
 	}
 	return changes
+}
+
+// imageCode cuts a digest to the length at which tools show it.
+func imageCode(image string) string {
+	const shortDigest = len("@sha256:") + 12
+	if at := strings.LastIndex(image, "@sha256:"); at >= 0 {
+		image = shorten(image, at+shortDigest)
+	}
+	return code(image)
 }
 
 func without(texts, others []string) []string {
