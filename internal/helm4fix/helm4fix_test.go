@@ -74,6 +74,22 @@ func TestSourcesTellWhereARiskReaches(t *testing.T) {
 	}
 }
 
+func TestSourcesSuggestDamage(t *testing.T) {
+	for template, want := range map[string]bool{
+		"a: |\n  b\n":                   false,
+		"a: |-\n  b\nc: d\n":            false,
+		"a: |-\n  b\n{{- end }}\n":      true,
+		"a: |\n  b\n{{- end -}}\n":      true,
+		"a: |\n{{ tpl .b | indent 2 }}": true,
+	} {
+		var sources Sources
+		sources.Add("templates/t.yaml", []byte(template))
+		if got := sources.SuggestsDamage(); got != want {
+			t.Errorf("%q: got %v", template, got)
+		}
+	}
+}
+
 func TestRandomKeysAreRestored(t *testing.T) {
 	for _, data := range []string{
 		"  m-RANDOM.sql: |-\n    select 1;\n",

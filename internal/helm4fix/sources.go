@@ -17,6 +17,8 @@ type Sources struct {
 	riskyTemplates map[string]bool
 	// blockKeys has the keys that the sources give a | or > scalar, as in "key:".
 	blockKeys map[string]bool
+	// likelyDamaged is set by a template that Helm 4 would probably damage, if it renders.
+	likelyDamaged bool
 }
 
 // Add takes in a file of the chart, a file of values, or a --set argument.
@@ -32,6 +34,9 @@ func (s *Sources) Add(name string, content []byte) {
 	}
 	for header := range blockHeaders(content) {
 		s.blockKeys[header.key()] = true
+		if !s.likelyDamaged && isTemplate(name) {
+			s.likelyDamaged = header.suggestsDamage()
+		}
 	}
 	switch {
 	case !invitesHiddenDamage(content):
@@ -40,6 +45,27 @@ func (s *Sources) Add(name string, content []byte) {
 	default:
 		s.riskyAnywhere = true
 	}
+}
+
+// SuggestsDamage guesses, before there is a stream, whether a plain render will
+// be needed, so that it can start early. It may be wrong either way.
+func (s *Sources) SuggestsDamage() bool { return s.riskyAnywhere || s.likelyDamaged }
+
+// suggestsDamage is for a header in a template.
+func (h blockHeader) suggestsDamage() bool {
+	endsBare := h.stripsNewlines() || !bytes.HasSuffix(h.below, newline) || bytes.HasSuffix(h.below, []byte("-}}\n"))
+	return h.keepsNewlines() || endsBare && h.endsTemplate()
+}
+
+// endsTemplate reports whether only the scalar's lines and template actions follow the header.
+func (h blockHeader) endsTemplate() bool {
+	for line := range bytes.Lines(h.below) {
+		indent := indentOf(line)
+		if indent <= indentOf(h.before) && !startsWithAny(line[indent:], "{\r\n") {
+			return false
+		}
+	}
+	return true
 }
 
 // MayHideDamage reports whether Helm 4 may have damaged the stream, which it
@@ -64,10 +90,13 @@ func (s *Sources) MayHideDamage(stream []byte) bool {
 
 func (h blockHeader) key() string { return string(bytes.Trim(h.before, " \t")) }
 
+// isTemplate is false for a partial, such as _helpers.tpl.
+func isTemplate(name string) bool {
+	return strings.Contains("/"+name, "/templates/") && !strings.HasPrefix(path.Base(name), "_")
+}
+
 func rendersOnlyItself(name string, content []byte) bool {
-	return strings.Contains("/"+name, "/templates/") &&
-		!strings.HasPrefix(path.Base(name), "_") &&
-		!bytes.Contains(content, []byte(`define "`))
+	return isTemplate(name) && !bytes.Contains(content, []byte(`define "`))
 }
 
 // invitesHiddenDamage searches a template, values or a plain render for what
