@@ -26,6 +26,9 @@ func TestChecksumsFollowTheData(t *testing.T) {
 		"volumes: [{projected: {sources: [{configMap: {name: a}}, {secret: {name: a}}]}}]",
 		"volumes: [{secret: {secretName: a}}]",
 		"containers: [{env: [{valueFrom: {secretKeyRef: {name: a, key: k}}}]}]",
+		"volumes: [{csi: {nodePublishSecretRef: {name: a}}}]",
+		"volumes: [{azureFile: {secretName: a}}]",
+		"volumes: [{iscsi: {secretRef: {name: a}}}]",
 	} {
 		in += fmt.Sprintf("---\n{apiVersion: apps/v1, kind: Deployment, spec: {template: {spec: {%s}}}}\n", use)
 	}
@@ -44,14 +47,14 @@ func TestChecksumsFollowTheData(t *testing.T) {
 	before := digests(in, "")
 	for _, c := range []struct{ old, new, rule, moves string }{
 		{"one", "1", "", "012"},
-		{"two", "2", "", "234"},
+		{"two", "2", "", "234567"},
 		{"three", "3", "", ""},
 		{"four", "4", "", ""},
 		{"five", "5", "", ""},
 		{"{k: one}", `{"k": 'one', }`, "", ""},
 		{"stringData: {k: two}", "data: {k: dHdv}", "", ""},
 		{"", "", ", {labels: {a: b}}", ""},
-		{"", "", ", {match: {kind: Secret}, patch: {stringData: {later: rule}}}", "234"},
+		{"", "", ", {match: {kind: Secret}, patch: {stringData: {later: rule}}}", "234567"},
 	} {
 		moves := ""
 		for i, digest := range digests(strings.Replace(in, c.old, c.new, 1), c.rule) {

@@ -26,3 +26,25 @@ func TestCIAnnotations(t *testing.T) {
 		}
 	}
 }
+
+func TestCIURLsLoseOnlyTheirCredentials(t *testing.T) {
+	for given, want := range map[string]string{
+		"https://example.com/team@corp.com/a.git": "https://example.com/team@corp.com/a.git",
+		"https://example.com/@team/a":             "https://example.com/@team/a",
+		"http://jenkins:8080/job/a@2/7/":          "http://jenkins:8080/job/a@2/7/",
+		"https://u:p@example.com/job/a@v1.2/7":    "https://example.com/job/a@v1.2/7",
+		"https://u:123/abc@example.com/a":         "https://example.com/a",
+		"https://u:p@s.s/word@example.com/a":      "https://example.com/a",
+		"https://tok/en@example.com/a":            "https://example.com/a",
+		"https://u:/p@gitea/a":                    "https://gitea/a",
+		"https://u:p?q#r@example.com/a":           "https://example.com/a",
+		"https://u.v?q@example.com/a":             "https://example.com/a",
+		"git@example.com:a/b@c.git":               "example.com:a/b@c.git",
+		"u:tok/en@example.com:a.git":              "example.com:a.git",
+	} {
+		facts := postrender.CIAnnotations(environment{"JENKINS_URL=x", "GIT_URL=" + given, "BUILD_URL=" + given}.Lookup)
+		if facts["helm-stamp/repository"] != want || facts["helm-stamp/run-url"] != want {
+			t.Errorf("%s: got %v", given, facts)
+		}
+	}
+}

@@ -114,7 +114,7 @@ func inElementOrder(list, original, order *yamledit.Node, mergeKey string) *yaml
 		}
 		sorted = append(sorted, item)
 	}
-	return reordered(list, append(sorted, others...))
+	return yamledit.Assign(list, yamledit.WithItems(nil, append(sorted, others...)))
 }
 
 func ranks(list *yamledit.Node, identity func(*yamledit.Node) string) map[string]int {
@@ -123,12 +123,4 @@ func ranks(list *yamledit.Node, identity func(*yamledit.Node) string) map[string
 		rank[identity(item)] = i
 	}
 	return rank
-}
-
-// reordered returns list with its items in a new order. Those that need not move keep their text.
-func reordered(list *yamledit.Node, items []*yamledit.Node) *yamledit.Node {
-	if slices.Equal(yamledit.Items(list), items) {
-		return list
-	}
-	return yamledit.Assign(list, yamledit.WithItems(nil, items))
 }

@@ -1,6 +1,7 @@
 package postrender
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/helm-stamp/helm-stamp/internal/yamledit"
@@ -35,11 +36,16 @@ func afterTheirReferences(variables, patch []*yamledit.Node) []*yamledit.Node {
 		return variables
 	}
 	firstAt := ranks(yamledit.WithItems(nil, variables), func(variable *yamledit.Node) string { return itemField(variable, "name") })
-	q := envQueue{variables: variables, waitsFor: make([]int, len(variables)), waiters: map[int][]int{}, done: make([]bool, len(variables))}
+	q := envQueue{
+		variables: slices.Clone(variables),
+		waitsFor:  make([]int, len(variables)),
+		waiters:   map[int][]int{},
+		done:      make([]bool, len(variables)),
+	}
 	for i, variable := range variables {
 		for _, name := range references(variable) {
 			at, exists := firstAt[name]
-			isNeeded := at < i || at > i && patched[itemField(variable, "name")]
+			isNeeded := at < i || at > i && patched[itemField(variable, "name")] // the chart's own order stands
 			if exists && isNeeded && !q.done[at] {
 				q.waitsFor[i]++
 				q.waiters[at] = append(q.waiters[at], i)
@@ -69,6 +75,7 @@ func (q *envQueue) emit(i int) {
 	for _, waiter := range q.waiters[i] {
 		q.waitsFor[waiter]--
 		if q.waitsFor[waiter] == 0 {
+			q.variables[waiter] = yamledit.Unplaced(q.variables[waiter]) // it is the one that moves
 			q.emit(waiter)
 		}
 	}

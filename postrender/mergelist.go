@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/helm-stamp/helm-stamp/internal/mergekey"
-	"github.com/helm-stamp/helm-stamp/internal/spelling"
 	"github.com/helm-stamp/helm-stamp/internal/yamledit"
 )
 
@@ -76,7 +75,7 @@ func (l *listMerge) apply(patch []*yamledit.Node) (*yamledit.Node, error) {
 	}
 	merged := l.list()
 	if l.name() == "env" {
-		merged = reordered(merged, afterTheirReferences(yamledit.Items(merged), changes))
+		merged = yamledit.WithItems(merged, afterTheirReferences(yamledit.Items(merged), changes))
 	}
 	if len(deletions) > 0 && len(changes) > 0 {
 		merged = yamledit.Assign(l.old, merged) // an item may be back as it was
@@ -175,7 +174,7 @@ func (l *listMerge) checkNewContainer(container *yamledit.Node) error {
 	if len(names) == 0 {
 		return l.Errorf(l.old, "the patch would add %q to %s with no image", name, l.name())
 	}
-	return l.Errorf(l.old, "the patch would add a container with no image: %v", spelling.Unknown("container", name, names))
+	return l.Errorf(l.old, "the patch would add %q to %s with no image; the names there are %s", name, l.name(), strings.Join(names, ", "))
 }
 
 func (l *listMerge) list() *yamledit.Node {

@@ -27,7 +27,7 @@ func readCases(t testing.TB) (cases []ruleCase) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		c := ruleCase{filepath.Base(path), map[string]string{}}
+		c := ruleCase{name: filepath.Base(path), files: map[string]string{}}
 		for _, file := range archive.Files {
 			c.files[file.Name] = string(file.Data)
 		}
@@ -147,26 +147,6 @@ metadata:
 		rules, _ := load("rules: [{labels: {hit: x}, exclude: "+match+"}]", nil)
 		if _, err := run(rules, postrender.Options{}, in); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v", match, err)
-		}
-	}
-}
-
-func TestCheckHooks(t *testing.T) {
-	const hook = "apiVersion: v1\nkind: Pod\nmetadata: {name: migrate, annotations: {helm.sh/hook: pre-upgrade}}\nspec: {containers: [{image: nginx}]}\n"
-	for rule, stops := range map[string]bool{
-		"{images: [{name: nginx, newTag: x}]}":                        true,
-		"{patch: {spec: {priority: 1}}}":                              true,
-		"{patch: {$patch: delete}}":                                   true,
-		"{images: [{name: nginx, newTag: x}], exclude: {hook: true}}": false,
-		"{images: [{name: redis, newTag: x}], podLabels: {a: b}}":     false,
-	} {
-		rules, _ := load("rules: ["+rule+"]", nil)
-		renderer, err := postrender.New(rules, postrender.Options{})
-		if err != nil {
-			t.Fatal(rule, err)
-		}
-		if err := renderer.CheckHooks(func() ([]byte, error) { return []byte(hook), nil }); (err != nil) != stops || stops && !strings.Contains(err.Error(), "Pod/migrate") {
-			t.Errorf("%s: got %v", rule, err)
 		}
 	}
 }

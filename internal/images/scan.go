@@ -1,6 +1,7 @@
 package images
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/helm-stamp/helm-stamp/internal/yamledit"
@@ -43,6 +44,9 @@ func (s *scanner) scanLine(start, end int) {
 		from, to := s.nextWord(start, end)
 		if from == to {
 			break
+		}
+		if strings.Trim(s.text[start:from], " \t\"'\\=,[") != "" {
+			key = "" // a template or an expression starts, and the word is no plain value
 		}
 		word := s.text[from:to]
 		start = to
@@ -143,7 +147,10 @@ func (s *scanner) consider(from, to int, key string) bool {
 		site.Reference = Parse(word)
 		site.TagIsElsewhere = hint == repositoryHint && site.Name == word
 		if site.String() == word {
-			v = s.judgeWhole(site.Reference, key, hint)
+			v = s.judgeWhole(site.Reference, hint)
+		}
+		if key == "image" && s.holdsPod && s.isWholeValue(from, to) && site.isValid() && !isPlaceholder(word) {
+			v = sure
 		}
 	}
 	if v == notAnImage {
@@ -154,11 +161,19 @@ func (s *scanner) consider(from, to int, key string) bool {
 	return true
 }
 
-// judgeWhole adds to [judge] what the kind of text tells.
-func (s *scanner) judgeWhole(ref Reference, key string, hint hint) verdict {
-	if key == "image" && s.holdsPod && ref.isValid() && ref.Name != istioPlaceholder && ref.Name != "null" {
-		return sure
-	}
+// isWholeValue reports whether the word follows its key directly, and nothing more of the value follows it.
+func (s *scanner) isWholeValue(from, to int) bool {
+	before := strings.TrimRight(s.text[:from], " \"'")
+	after := strings.TrimLeft(s.text[to:], " \"'\r")
+	return strings.HasSuffix(before, ":") && (after == "" || strings.IndexByte("\n,}#", after[0]) >= 0)
+}
+
+func isPlaceholder(word string) bool {
+	return slices.Contains([]string{istioPlaceholder, "null", "none", "true", "false"}, word) || strings.HasSuffix(word, ":") || !hasLetter(word)
+}
+
+// judgeWhole adds to [judge] what the kind of object tells.
+func (s *scanner) judgeWhole(ref Reference, hint hint) verdict {
 	// The virtual machines of custom kinds have images such as debian-cloud/debian-12.
 	isBare := ref.Tag == "" && ref.Digest == "" && !hasHost(ref.Name)
 	if isBare && s.isCustom && !s.isUnder("env") && !s.isUnder("args") {
