@@ -4,6 +4,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"os/signal"
 	"runtime"
@@ -24,7 +25,18 @@ func main() {
 	debug.SetTraceback("crash")
 	paceCollector(0)
 	memlimit.Apply()
-	os.Exit(cli.Run(signalContext(), buildVersion()))
+	self, err := os.Executable()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "helm-stamp:", err)
+		os.Exit(1)
+	}
+	os.Exit(cli.Run(signalContext(), cli.Invocation{
+		Streams: helm.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr},
+		Args:    os.Args,
+		Env:     os.Environ(),
+		Self:    self,
+		Version: buildVersion(),
+	}))
 }
 
 // paceCollector lets 40 MB of garbage build up before each collection, which

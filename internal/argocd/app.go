@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/helm-stamp/helm-stamp/internal/helm"
+	"github.com/helm-stamp/helm-stamp/internal/helm/args"
 	"github.com/helm-stamp/helm-stamp/postrender"
 )
 
@@ -21,7 +22,7 @@ import (
 type App struct {
 	Repository
 	// Args is its "helm template" command, which reads Values from stdin.
-	Args   helm.Args
+	Args   args.Line
 	Values string
 	// Stamps are the labels and annotations from its parameters.
 	Stamps postrender.Rules
@@ -65,26 +66,26 @@ func Load(env helm.Env, dir string) (*App, error) {
 		Stamps:     postrender.Rules{Labels: parameters["labels"].Map, Annotations: parameters["annotations"].Map},
 	}
 	// The sidecar's own namespace must not stand in for a missing one.
-	args := helm.NewArgs("template", name, repository.Dir).With("namespace", cmp.Or(env.Get("ARGOCD_APP_NAMESPACE"), "default")).
+	line := args.New("template", name, repository.Dir).With("namespace", cmp.Or(env.Get("ARGOCD_APP_NAMESPACE"), "default")).
 		With("kube-version", version[1]).With("include-crds", "true")
 	if versions := env.Get("KUBE_API_VERSIONS"); versions != "" {
-		args = args.With("api-versions", versions)
+		line = line.With("api-versions", versions)
 	}
 	for _, file := range parameters["valueFiles"].Array {
 		path, err := repository.valueFile(file)
 		if err != nil {
 			return nil, fmt.Errorf("valueFiles: %w", err)
 		}
-		args = args.WithValues(path)
+		line = line.WithValues(path)
 	}
 	if app.Values != "" {
-		args = args.WithValues("-")
+		line = line.WithValues("-")
 	}
 	set := parameters["set"].Map
 	for _, key := range slices.Sorted(maps.Keys(set)) {
-		args = args.With("set", key+"="+escapeCommas(set[key]))
+		line = line.With("set", key+"="+escapeCommas(set[key]))
 	}
-	app.Args = args
+	app.Args = line
 	return app, nil
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/helm-stamp/helm-stamp/internal/helm"
+	"github.com/helm-stamp/helm-stamp/internal/helm/args"
 	"github.com/helm-stamp/helm-stamp/internal/yamledit"
 )
 
@@ -29,7 +30,7 @@ func (a *App) BuildDependencies(ctx context.Context, h *helm.Helm) error {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
-	shared, err := h.Setting(ctx, "HELM_REPOSITORY_CONFIG", nil)
+	shared, err := h.Setting(ctx, "HELM_REPOSITORY_CONFIG")
 	if err != nil {
 		return err
 	}
@@ -40,16 +41,16 @@ func (a *App) BuildDependencies(ctx context.Context, h *helm.Helm) error {
 			return err
 		}
 	}
-	private := helm.Args{}.With("repository-config", config).With("repository-cache", dir)
+	private := args.Line{}.With("repository-config", config).With("repository-cache", dir)
 	for i, url := range urls {
 		if bytes.Contains(known, []byte(" "+url+"\n")) {
 			continue
 		}
-		if _, err := h.Output(ctx, helm.NewArgs("repo", "add", fmt.Sprint("dependency-", i), url).Plus(private), nil); err != nil {
+		if _, err := h.Output(ctx, args.New("repo", "add", fmt.Sprint("dependency-", i), url).Plus(private), nil); err != nil {
 			return err
 		}
 	}
-	_, err = h.Output(ctx, helm.NewArgs("dependency", "build", a.Dir).Plus(private), nil)
+	_, err = h.Output(ctx, args.New("dependency", "build", a.Dir).Plus(private), nil)
 	return err
 }
 

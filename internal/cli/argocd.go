@@ -9,8 +9,9 @@ import (
 	"strings"
 
 	"github.com/helm-stamp/helm-stamp/internal/argocd"
+	"github.com/helm-stamp/helm-stamp/internal/config"
 	"github.com/helm-stamp/helm-stamp/internal/helm"
-	"github.com/helm-stamp/helm-stamp/postrender"
+	"github.com/helm-stamp/helm-stamp/internal/wrapper"
 )
 
 func (p *process) argocd(ctx context.Context) error {
@@ -30,13 +31,19 @@ func (p *process) argocd(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	c, err := p.loadConfigWith(&stamps, app.Loader(p.env), app.Root)
+	loader := app.Loader(p.env)
+	request := p.configRequest(&stamps)
+	request.Release = app.Args.ReleaseName()
+	request.Namespace = func() string { return app.Args.Value("namespace") }
+	request.Loader = &loader
+	request.Root = app.Root
+	c, err := config.Load(request)
 	if err != nil {
 		return err
 	}
-	c.add(layer{"parameters", app.Stamps})
-	c.rules.VolatileAnnotations, c.rules.CI = nil, false // Argo CD would count them as drift
-	renderer, err := p.newRenderer(c, postrender.Options{Release: app.Args.ReleaseName(), Namespace: app.Args.Value("namespace"), FromHelm: true})
+	c.Add(config.Layer{Origin: "parameters", Rules: app.Stamps})
+	c.Rules.VolatileAnnotations, c.Rules.CI = nil, false // Argo CD would count them as drift
+	renderer, err := c.Renderer()
 	if err != nil {
 		return err
 	}
@@ -48,7 +55,7 @@ func (p *process) argocd(ctx context.Context) error {
 	defer func() { _, _ = stderr.WriteTo(p.Err) }()
 	template := func() ([]byte, error) {
 		stderr.Reset()
-		w := helm.NewWrapper(h, renderer, helm.Streams{In: strings.NewReader(app.Values), Err: &stderr})
+		w := wrapper.New(wrapper.Options{Helm: h, Renderer: renderer, Streams: helm.Streams{In: strings.NewReader(app.Values), Err: &stderr}})
 		defer w.Close()
 		return w.Template(ctx, app.Args)
 	}

@@ -1,12 +1,10 @@
-// Package cli is the helm-stamp command line.
+// Package cli turns a command line into a request, and its result into an exit code.
 package cli
 
 import (
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,15 +14,25 @@ import (
 	"golang.org/x/term"
 
 	"github.com/helm-stamp/helm-stamp/internal/helm"
+	"github.com/helm-stamp/helm-stamp/internal/helm/args"
+	"github.com/helm-stamp/helm-stamp/internal/task"
+	"github.com/helm-stamp/helm-stamp/internal/wrapper"
 )
 
-//go:embed help.txt
-var help string
+// Invocation is all that a command gets from outside.
+type Invocation struct {
+	helm.Streams
+	// Args start with the name under which the program was called.
+	Args    []string
+	Env     []string
+	Self    string
+	Version string
+}
 
-// process is all that a command gets from outside.
+// process is an invocation while it runs.
 type process struct {
 	helm.Streams
-	name    string // as it was called
+	name    string
 	words   []string
 	env     helm.Env
 	self    string
@@ -34,45 +42,62 @@ type process struct {
 // errChanges is the one way to exit code 2, on which helmfile deploys.
 var errChanges = errors.New("changes found")
 
-// Run runs the command in os.Args, and returns the exit code.
-func Run(ctx context.Context, version string) int {
+// passedExit is the exit code of a command that was only passed on to helm.
+type passedExit struct{ code int }
+
+func (e passedExit) Error() string { return fmt.Sprintf("helm exited with code %d", e.code) }
+
+// Run runs a command, and returns the exit code.
+func Run(ctx context.Context, i Invocation) int {
 	p := &process{
-		Streams: helm.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr},
-		name:    strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe"), words: os.Args[1:], env: os.Environ(), version: version,
+		Streams: i.Streams,
+		name:    strings.TrimSuffix(filepath.Base(i.Args[0]), ".exe"),
+		words:   i.Args[1:],
+		env:     i.Env,
+		self:    i.Self,
+		version: i.Version,
 	}
-	var err error
-	if p.self, err = os.Executable(); err == nil {
-		err = p.dispatch(ctx)
-	}
-	if passed, ok := errors.AsType[passedExit](err); ok {
-		return passed.Code
-	}
-	switch _, explained := errors.AsType[helm.ExitError](err); {
+	return p.exitCode(p.dispatch(ctx))
+}
+
+func (p *process) exitCode(err error) int {
+	passed, wasPassedOn := errors.AsType[passedExit](err)
+	_, helmSaidWhy := errors.AsType[helm.ExitError](err)
+	switch {
 	case err == nil, errors.Is(err, pflag.ErrHelp):
 		return 0
+	case wasPassedOn:
+		return passed.code
 	case errors.Is(err, errChanges):
 		return 2
-	case !explained:
+	case !helmSaidWhy:
 		p.note("%v", err)
 	}
 	return 1
 }
 
-func (p *process) dispatch(ctx context.Context) error {
-	known := takesValue(new(stampFlags).register(p.flagSet("")))
-	args := helm.ParseArgs(p.words, known)
+// ownCommands are those that are not Helm's.
+var ownCommands = []string{"render", "diff", "list-images", "set", "argocd", "setup", "doctor"}
+
+func (p *process) dispatch(ctx context.Context) (err error) {
+	defer task.Recover(&err)
+	line := args.Parse(p.words, takesValue(new(stampFlags).register(p.flagSet(""))))
 	// Linked as helm, it must be helm wherever the two could differ.
-	asHelm := p.name == "helm"
-	switch args.Positional(0) {
-	case "":
-		if asHelm && !slices.ContainsFunc(args, func(arg helm.Arg) bool { _, ours := known[arg.Flag]; return ours }) {
-			break
-		}
-		return p.render(ctx)
-	case "render":
+	isLinkedAsHelm := p.name == "helm"
+	command := line.Command()
+	switch {
+	case command == "" && isLinkedAsHelm && !line.Has(stampFlagNames...):
+		return p.wrap(ctx, line)
+	case slices.Contains([]string{"completion", "__complete", "__completeNoDesc"}, command) && !isLinkedAsHelm:
+		return p.complete(ctx)
+	}
+	switch command {
+	case "", "render":
 		return p.render(ctx)
 	case "diff":
 		return p.diff(ctx)
+	case "list-images":
+		return p.listImages(ctx)
 	case "set":
 		return p.set(ctx)
 	case "argocd":
@@ -81,73 +106,12 @@ func (p *process) dispatch(ctx context.Context) error {
 		return p.setup(ctx)
 	case "doctor":
 		return p.doctor(ctx)
-	case helm.RelayCommand:
-		return helm.Relay(args.Positional(1), p.In, p.Out)
-	case "completion", "__complete", "__completeNoDesc":
-		if !asHelm {
-			return p.complete(ctx)
-		}
+	case wrapper.RelayCommand:
+		return wrapper.Relay(line.Positional(1), p.In, p.Out)
+	case helm.GuardCommand:
+		return helm.Guard(line.Positional(1), p.In)
 	}
-	return p.wrap(ctx, args)
-}
-
-func (p *process) flagSet(usage string) *pflag.FlagSet {
-	flags := pflag.NewFlagSet(usage, pflag.ContinueOnError)
-	flags.SetOutput(io.Discard)
-	flags.SortFlags = false
-	flags.Usage = func() { _, _ = fmt.Fprintf(p.Out, "Usage: helm-stamp %s\n\n%s", usage, flags.FlagUsages()) }
-	return flags
-}
-
-// parse reads the command line, and returns the arguments after the command.
-// It accepts Helm's global flags, which "helm stamp" and helmfile put anywhere.
-func (p *process) parse(flags *pflag.FlagSet) ([]string, error) {
-	addHelmFlags(flags, helm.GlobalFlags...)
-	if err := flags.Parse(p.words); err != nil {
-		return nil, err
-	}
-	return flags.Args()[min(1, flags.NArg()):], nil
-}
-
-// addHelmFlags adds, hidden, those of Helm's flags that flags lacks.
-func addHelmFlags(flags *pflag.FlagSet, names ...string) {
-	for _, name := range names {
-		switch {
-		case flags.Lookup(name) != nil:
-			continue
-		case helm.TakesValue(name):
-			flags.StringArrayP(name, helm.Shorthand(name), nil, "")
-		default:
-			flags.Bool(name, false, "")
-		}
-		flags.Lookup(name).Hidden = true
-	}
-}
-
-// helmFlags returns the named flags, as they were set, for helm.
-func helmFlags(flags *pflag.FlagSet, names ...string) helm.Args {
-	var args helm.Args
-	flags.Visit(func(f *pflag.Flag) {
-		if !slices.Contains(names, f.Name) {
-			return
-		}
-		values := []string{f.Value.String()}
-		if list, ok := f.Value.(pflag.SliceValue); ok {
-			values = list.GetSlice()
-		}
-		for _, value := range values {
-			args = args.With(f.Name, value)
-		}
-	})
-	return args
-}
-
-func isOn(flags *pflag.FlagSet, name string) bool { return flags.Lookup(name).Value.String() == "true" }
-
-func takesValue(flags *pflag.FlagSet) map[string]bool {
-	takes := map[string]bool{}
-	flags.VisitAll(func(f *pflag.Flag) { takes[f.Name] = f.NoOptDefVal == "" })
-	return takes
+	return p.wrap(ctx, line)
 }
 
 // print writes a command's result, unless a signal came first.
@@ -155,15 +119,20 @@ func (p *process) print(ctx context.Context, result []byte) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	_, err := helm.Interruptibly(ctx, func() ([]byte, error) {
-		_, err := p.Out.Write(result)
-		return nil, err
-	})
+	_, err := task.Interruptibly(ctx, func() (int, error) { return p.Out.Write(result) })
 	return err
 }
 
-func (p *process) note(format string, args ...any) {
-	_, _ = fmt.Fprintf(p.Err, "helm-stamp: "+format+"\n", args...)
+func (p *process) note(format string, values ...any) {
+	_, _ = fmt.Fprintf(p.Err, "helm-stamp: "+format+"\n", values...)
 }
 
-func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
+func (p *process) readsTerminal() bool {
+	file, isFile := p.In.(*os.File)
+	return isFile && term.IsTerminal(int(file.Fd()))
+}
+
+func (p *process) writesTerminal() bool {
+	file, isFile := p.Out.(*os.File)
+	return isFile && term.IsTerminal(int(file.Fd()))
+}

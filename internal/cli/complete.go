@@ -1,16 +1,17 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
 
 	"github.com/helm-stamp/helm-stamp/internal/helm"
+	"github.com/helm-stamp/helm-stamp/internal/helm/args"
 )
-
-var ownCommands = []string{"render", "diff", "set", "argocd", "setup", "doctor"}
 
 // complete builds on Helm's own completion, which knows its releases, charts and shells.
 func (p *process) complete(ctx context.Context) error {
@@ -18,17 +19,20 @@ func (p *process) complete(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	args := helm.ParseArgs(p.words, nil)
-	if args.Positional(0) == "completion" {
-		script, err := h.Capture(ctx, args, p.Streams)
+	request := args.Parse(p.words, nil)
+	if request.Command() == "completion" {
+		script, err := h.Capture(ctx, request, p.Streams)
 		if err != nil {
 			return err
 		}
-		return p.print(ctx, []byte(strings.NewReplacer("_helm", "_helm_stamp", "helm", "helm-stamp").Replace(string(script))))
+		rename := strings.NewReplacer("_helm", "_helm_stamp", "helm", "helm-stamp")
+		return p.print(ctx, []byte(rename.Replace(string(script))))
 	}
 
-	typed, partial := p.words[1:max(1, len(p.words)-1)], p.words[len(p.words)-1]
-	line := helm.ParseArgs(typed, nil)
+	last := len(p.words) - 1
+	typed := p.words[1:max(1, last)]
+	partial := p.words[last]
+	line := args.Parse(typed, nil)
 	var answer string
 	for _, candidate := range p.candidates(line, strings.HasPrefix(partial, "-")) {
 		if strings.HasPrefix(candidate, partial) {
@@ -36,26 +40,29 @@ func (p *process) complete(ctx context.Context) error {
 		}
 	}
 	fromHelm := []byte(":0\n") // let the shell offer files
-	if !slices.Contains(ownCommands, line.Positional(0)) {
-		if fromHelm, err = h.Output(ctx, args.Without(stampFlagNames...), nil); err != nil {
+	if !slices.Contains(ownCommands, line.Command()) {
+		fromHelm, err = h.Output(ctx, request.Without(stampFlagNames...), nil)
+		if err != nil {
 			return err
 		}
 	}
 	return p.print(ctx, append([]byte(answer), fromHelm...))
 }
 
-func (p *process) candidates(line helm.Args, wantsFlag bool) []string {
-	command := line.Positional(0)
+func (p *process) candidates(line args.Line, wantsFlag bool) []string {
+	command := line.Command()
 	if !wantsFlag {
 		if line.Positional(1) != "" {
 			return nil
 		}
-		return map[string][]string{"": ownCommands, "diff": {"upgrade"}, "argocd": {"generate"}}[command]
+		return map[string][]string{"": ownCommands, "diff": slices.Sorted(maps.Keys(diffUsages)), "argocd": {"generate"}}[command]
 	}
 	var flags *pflag.FlagSet
 	switch command {
 	case "diff":
-		flags = p.newDiffFlags().FlagSet
+		flags = p.newDiffFlags(cmp.Or(line.Positional(1), "upgrade")).FlagSet
+	case "list-images":
+		flags = p.newListImagesFlags()
 	case "set":
 		flags = p.newSetFlags()
 	case "setup":

@@ -1,16 +1,19 @@
 package cli
 
 import (
-	"bytes"
 	"context"
+	_ "embed"
 	"fmt"
 	"io"
-	"os"
 
-	"github.com/helm-stamp/helm-stamp/internal/helm"
+	"github.com/helm-stamp/helm-stamp/internal/config"
 	"github.com/helm-stamp/helm-stamp/internal/manifest"
-	"github.com/helm-stamp/helm-stamp/postrender"
+	"github.com/helm-stamp/helm-stamp/internal/task"
+	"github.com/helm-stamp/helm-stamp/internal/wrapper"
 )
+
+//go:embed help.txt
+var help string
 
 func (p *process) render(ctx context.Context) error {
 	var stamps stampFlags
@@ -27,33 +30,35 @@ func (p *process) render(ctx context.Context) error {
 		return p.print(ctx, []byte("helm-stamp "+p.version+"\n"))
 	case len(rest) > 0:
 		return fmt.Errorf("render reads stdin and takes no argument, but got %q", rest[0])
-	case flags.NArg() == 0 && isTerminal(os.Stdin):
+	case flags.NArg() == 0 && p.readsTerminal():
 		return p.print(ctx, []byte(help))
 	}
 	if *namespace == "" && p.env.Get("HELM_PLUGIN_NAME") == "stamp" {
 		*namespace = p.env.Get("HELM_NAMESPACE") // Helm has taken the flag away
 	}
-	c, err := p.loadConfig(&stamps)
+	request := p.configRequest(&stamps)
+	request.Release = *release
+	request.Namespace = func() string { return *namespace }
+	output, err := task.Interruptibly(ctx, func() ([]byte, error) { return p.filter(request) })
 	if err != nil {
 		return err
 	}
-	renderer, err := p.newRenderer(c, postrender.Options{Release: *release, Namespace: *namespace})
+	return p.print(ctx, output)
+}
+
+// filter returns stdin with the rules applied.
+func (p *process) filter(request config.Request) ([]byte, error) {
+	c, err := config.Load(request)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	stamped, err := helm.Interruptibly(ctx, func() ([]byte, error) {
-		input, err := manifest.Read(p.In)
-		if err != nil {
-			return nil, err
-		}
-		output, err := renderer.Run(bytes.NewBuffer(input))
-		if err != nil {
-			return nil, err
-		}
-		return output.Bytes(), nil
-	})
+	renderer, err := c.Renderer()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return p.print(ctx, stamped)
+	input, err := manifest.Read(p.In)
+	if err != nil {
+		return nil, err
+	}
+	return wrapper.PostRender(renderer, input)
 }

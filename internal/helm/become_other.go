@@ -8,7 +8,7 @@ import (
 )
 
 // become leaves Ctrl+C to helm, which shares the console and gets it too.
-func become(ctx context.Context, cmd *exec.Cmd) error {
+func (h *Helm) become(ctx context.Context, cmd *exec.Cmd) error {
 	cmd.Cancel = nil
-	return wait(context.WithoutCancel(ctx), cmd)
+	return h.runGuarded(context.WithoutCancel(ctx), cmd)
 }

@@ -9,6 +9,6 @@ import (
 	"syscall"
 )
 
-func become(_ context.Context, cmd *exec.Cmd) error {
+func (*Helm) become(_ context.Context, cmd *exec.Cmd) error {
 	return fmt.Errorf("running %s: %w", cmd.Path, syscall.Exec(cmd.Path, cmd.Args, cmd.Env))
 }

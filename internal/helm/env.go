@@ -36,5 +36,8 @@ func (e Env) With(name, value string) Env {
 
 func valueOf(line, name string) (string, bool) {
 	key, value, _ := strings.Cut(line, "=")
-	return value, key == name || runtime.GOOS == "windows" && strings.EqualFold(key, name)
+	if runtime.GOOS == "windows" {
+		return value, strings.EqualFold(key, name)
+	}
+	return value, key == name
 }

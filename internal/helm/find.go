@@ -1,8 +1,7 @@
-// Package helm runs the user's own helm, and stamps what it renders.
+// Package helm finds and runs the user's own helm, and reads releases through it.
 package helm
 
 import (
-	"context"
 	"debug/buildinfo"
 	"errors"
 	"fmt"
@@ -31,6 +30,10 @@ type Helm struct {
 
 	major    int  // 0 until known
 	isScript bool // or anything else that may start the real helm
+	// name is what helm is told that it is called, if not its path.
+	name string
+	// leading and trailing are what a script puts around helm's arguments.
+	leading, trailing []string
 }
 
 // Find returns HELM_STAMP_HELM, else HELM_BIN, else the first helm on PATH
@@ -53,12 +56,20 @@ func (h *Helm) Others() []*Helm {
 	return slices.Collect(search(h.Env, h.Self, "helm", "helm3", "helm-3", "helm-v3", "helm_v3"))
 }
 
+// WithEnv returns a copy of h that runs with one more variable.
+func (h *Helm) WithEnv(name, value string) *Helm {
+	changed := *h
+	changed.Env = h.Env.With(name, value)
+	return &changed
+}
+
 // search yields each helm that goes by one of names. It opens no more files than the caller takes.
 func search(env Env, self string, names ...string) iter.Seq[*Helm] {
 	return func(yield func(*Helm) bool) {
 		for _, name := range names {
 			for _, path := range candidates(env, name) {
-				if h := inspect(path, env, self); h != nil && !yield(h) {
+				h := inspect(path, env, self)
+				if h != nil && !yield(h) {
 					return
 				}
 			}
@@ -88,78 +99,32 @@ func candidates(env Env, name string) []string {
 // Reading the binary's build information saves running "helm version".
 func inspect(path string, env Env, self string) *Helm {
 	path, err := exec.LookPath(path)
-	if err != nil || isSelf(path, self) {
+	if err != nil || SameFile(path, self) {
 		return nil
 	}
-	h := &Helm{Path: path, Self: self, Env: env}
-	var module string
+	var mainPackage string
 	if info, err := buildinfo.ReadFile(path); err == nil {
-		module = info.Path
+		mainPackage = info.Path
 	}
-	if version, ok := strings.CutPrefix(module, "helm.sh/helm/v"); ok {
-		h.major = leadingNumber(version)
-		return h
+	if version, isHelm := strings.CutPrefix(mainPackage, "helm.sh/helm/v"); isHelm {
+		return &Helm{Path: path, Self: self, Env: env, major: leadingNumber(version)}
 	}
-	via := filepath.SplitList(env.Get(viaVariable))
-	if strings.HasPrefix(module, ownModule+"/") || slices.Contains(via, path) {
+	leadsBackHere := slices.Contains(filepath.SplitList(env.Get(viaVariable)), path)
+	if leadsBackHere || strings.HasPrefix(mainPackage, ownModule+"/") {
 		return nil
 	}
-	h.isScript = true
-	return h
+	return &Helm{Path: path, Self: self, Env: env, isScript: true}
 }
 
-func isSelf(path, self string) bool {
-	a, errA := os.Stat(path)
-	b, errB := os.Stat(self)
-	return errA == nil && errB == nil && os.SameFile(a, b)
+// SameFile reports whether two paths lead to one file.
+func SameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
 func leadingNumber(s string) int {
-	n, _ := strconv.Atoi(s[:len(s)-len(strings.TrimLeft(s, "0123456789"))])
+	afterDigits := strings.TrimLeft(s, "0123456789")
+	n, _ := strconv.Atoi(strings.TrimSuffix(s, afterDigits))
 	return n
-}
-
-// Version returns what "helm version --short" prints.
-func (h *Helm) Version(ctx context.Context) (string, error) {
-	out, err := h.Output(ctx, NewArgs("version").With("short", "true"), nil)
-	return strings.TrimSpace(string(out)), err
-}
-
-// Major returns 3 or 4.
-func (h *Helm) Major(ctx context.Context) (int, error) {
-	if h.major == 0 {
-		version, err := h.Version(ctx)
-		if err != nil {
-			return 0, err
-		}
-		if h.major = leadingNumber(strings.TrimPrefix(version, "v")); h.major < 3 {
-			return 0, fmt.Errorf("%s reports version %q; helm-stamp needs Helm 3 or 4", h.Path, version)
-		}
-	}
-	return h.major, nil
-}
-
-// Setting returns one of Helm's settings, as "helm env" gives it.
-func (h *Helm) Setting(ctx context.Context, name string, args Args) (string, error) {
-	if value := h.Env.Get(name); value != "" {
-		return value, nil
-	}
-	out, err := h.Output(ctx, NewArgs("env", name).Plus(args.Only(GlobalFlags...)), nil)
-	return strings.TrimSpace(string(out)), err
-}
-
-// StatedNamespace returns the namespace of a command, if it is known without running helm.
-func StatedNamespace(args Args, env Env) string {
-	if namespace := args.Value("namespace"); namespace != "" {
-		return namespace
-	}
-	return env.Get("HELM_NAMESPACE")
-}
-
-// Namespace returns the namespace of a command, which may come from the kubeconfig.
-func (h *Helm) Namespace(ctx context.Context, args Args) (string, error) {
-	if namespace := StatedNamespace(args, h.Env); namespace != "" {
-		return namespace, nil
-	}
-	return h.Setting(ctx, "HELM_NAMESPACE", args)
 }

@@ -9,9 +9,12 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"regexp"
-	"strings"
+	"runtime"
+	"slices"
 	"time"
+
+	"github.com/helm-stamp/helm-stamp/internal/helm/args"
+	"github.com/helm-stamp/helm-stamp/internal/process"
 )
 
 // Streams are a process's standard streams.
@@ -32,11 +35,15 @@ type Interrupt struct{ Signal os.Signal }
 func (i Interrupt) Error() string { return "stopped by a signal: " + i.Signal.String() }
 
 // command prepares a program so that it ends with ctx.
-func command(ctx context.Context, env Env, path string, args []string, streams Streams) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, path, args...)
-	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = env, streams.In, streams.Out, streams.Err
+func command(ctx context.Context, env Env, path string, words []string, streams Streams) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, path, words...)
+	cmd.Env = env
+	cmd.Stdin = streams.In
+	cmd.Stdout = streams.Out
+	cmd.Stderr = streams.Err
 	cmd.Cancel = func() error {
-		if interrupt, ok := errors.AsType[Interrupt](context.Cause(ctx)); ok && cmd.Process.Signal(interrupt.Signal) == nil {
+		interrupt, bySignal := errors.AsType[Interrupt](context.Cause(ctx))
+		if bySignal && cmd.Process.Signal(interrupt.Signal) == nil {
 			return nil
 		}
 		return cmd.Process.Kill()
@@ -44,27 +51,33 @@ func command(ctx context.Context, env Env, path string, args []string, streams S
 	return cmd
 }
 
-// readOnly makes a command that changes nothing end soon after ctx, even if it
-// ignores the signal or its children hold its output open.
-func readOnly(cmd *exec.Cmd) *exec.Cmd {
+func (h *Helm) command(ctx context.Context, words []string, streams Streams) *exec.Cmd {
+	env := h.Env
+	if h.isScript {
+		env = env.With(viaVariable, env.Get(viaVariable)+string(os.PathListSeparator)+h.Path)
+	}
+	cmd := command(ctx, env, h.Path, slices.Concat(h.leading, words, h.trailing), streams)
+	cmd.Args[0] = cmp.Or(h.name, h.Path)
+	return cmd
+}
+
+// endsPromptly makes a command that changes nothing end soon after its context,
+// even if it ignores the signal or its children hold its output open.
+func endsPromptly(cmd *exec.Cmd) *exec.Cmd {
 	cmd.WaitDelay = 2 * time.Second
 	return cmd
 }
 
-func (h *Helm) environment() Env {
-	if !h.isScript {
-		return h.Env
-	}
-	return h.Env.With(viaVariable, h.Env.Get(viaVariable)+string(os.PathListSeparator)+h.Path)
+// run runs cmd, which dies with this program where the system can see to that.
+func run(ctx context.Context, cmd *exec.Cmd) error {
+	runtime.LockOSThread() // Linux watches the thread that started the child
+	defer runtime.UnlockOSThread()
+	process.DieWithUs(cmd)
+	return outcome(ctx, cmd, cmd.Run())
 }
 
-func (h *Helm) command(ctx context.Context, args Args, streams Streams) *exec.Cmd {
-	return command(ctx, h.environment(), h.Path, args.Words(), streams)
-}
-
-// wait runs cmd. The error for an ordinary failure is an [ExitError].
-func wait(ctx context.Context, cmd *exec.Cmd) error {
-	err := cmd.Run()
+// outcome turns an ordinary failure of cmd into an [ExitError].
+func outcome(ctx context.Context, cmd *exec.Cmd, err error) error {
 	exit, exited := errors.AsType[*exec.ExitError](err)
 	switch {
 	case err == nil, errors.Is(err, exec.ErrWaitDelay):
@@ -72,85 +85,66 @@ func wait(ctx context.Context, cmd *exec.Cmd) error {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
 	case exited && exit.Exited():
-		return ExitError{exit.ExitCode()}
+		return ExitError{Code: exit.ExitCode()}
 	}
 	return fmt.Errorf("running %s: %w", cmd.Path, err)
 }
 
-// Output runs helm for its stdout. Its stderr shows only in the error.
-func (h *Helm) Output(ctx context.Context, args Args, stdin io.Reader) ([]byte, error) {
+// Run runs a helm command that changes nothing, on the given streams.
+func (h *Helm) Run(ctx context.Context, line args.Line, streams Streams) error {
+	return run(ctx, endsPromptly(h.command(ctx, line.Words(), streams)))
+}
+
+// Output runs helm for its stdout. Its stderr shows only in the error, a [*Failure].
+func (h *Helm) Output(ctx context.Context, line args.Line, stdin io.Reader) ([]byte, error) {
 	var stdout, stderr bytes.Buffer
-	err := wait(ctx, readOnly(h.command(ctx, args, Streams{stdin, &stdout, &stderr})))
-	if exit, ok := errors.AsType[ExitError](err); ok {
-		return nil, fmt.Errorf("helm %s: %s", args.Positional(0), explanation(stderr.String(), exit))
+	err := h.Run(ctx, line, Streams{In: stdin, Out: &stdout, Err: &stderr})
+	if exit, failed := errors.AsType[ExitError](err); failed {
+		return nil, newFailure(line, stderr.String(), exit)
 	}
 	return stdout.Bytes(), err
 }
 
-// explanation is what a program said, less the values that YAML errors quote.
-func explanation(stderr string, exit ExitError) string {
-	stderr, _, _ = strings.Cut(stderr, "\n\nUse --debug flag")
-	if stderr = strings.TrimPrefix(strings.TrimSpace(stderr), "Error: "); stderr == "" {
-		return fmt.Sprintf("exit code %d", exit.Code)
+// Capture runs helm and returns its stdout. If helm fails that goes to stderr,
+// because it holds the broken YAML that --debug asks for.
+func (h *Helm) Capture(ctx context.Context, line args.Line, streams Streams) ([]byte, error) {
+	var stdout limitedBuffer
+	err := h.Run(ctx, line, Streams{In: streams.In, Out: &stdout, Err: streams.Err})
+	if _, failed := errors.AsType[ExitError](err); failed {
+		_, _ = streams.Err.Write(stdout.data)
 	}
-	quoted := regexp.MustCompile(`(unknown anchor|invalid map key:|cannot decode !!\w+|cannot unmarshal !!\w+|unsupported map key|invalid Yaml document separator:).*`)
-	return quoted.ReplaceAllString(stderr, "$1 (value hidden)")
-}
-
-// pluginHost returns a helm to run under this program's name. Helm makes its own
-// name $HELM_BIN, so its plugins then come back here.
-func (h *Helm) pluginHost(ctx context.Context) (*Helm, error) {
-	host := *h
-	if !h.isScript {
-		host.Env = h.Env.With("HELM_STAMP_HELM", h.Path)
-		return &host, nil
+	if err := cmp.Or(context.Cause(ctx), stdout.err, err); err != nil {
+		return nil, err
 	}
-	// A script would drop the name, so ask which program it starts.
-	host.Env = h.Env.With("HELM_BIN", "")
-	path, err := host.Setting(ctx, "HELM_BIN", nil)
-	for program := range search(h.Env, h.Self, path) {
-		return program, nil
-	}
-	return h, err
+	return stdout.data, nil
 }
 
 // Become runs helm in place of this process. Where the system cannot do that,
 // helm runs as a child.
-func (h *Helm) Become(ctx context.Context, words []string, isPlugin bool, streams Streams) error {
-	name := h.Path
-	if isPlugin {
-		var err error
-		if h, err = h.pluginHost(ctx); err != nil {
-			return err
-		}
-		name = h.Self
-	}
-	cmd := command(ctx, h.environment(), h.Path, words, streams)
-	cmd.Args[0] = name
-	return become(ctx, cmd)
+func (h *Helm) Become(ctx context.Context, words []string, streams Streams) error {
+	return h.become(ctx, h.command(ctx, words, streams))
 }
 
-// RunPlugin runs a plugin's command as a child. Its calls of helm come back to this program.
-func (h *Helm) RunPlugin(ctx context.Context, args Args, streams Streams) error {
-	host, err := h.pluginHost(ctx)
-	if err != nil {
-		return err
-	}
-	cmd := readOnly(host.command(ctx, args, streams))
-	cmd.Args[0] = h.Self
-	return wait(ctx, cmd)
+// Filter is a program that helm would run as its post-renderer.
+type Filter struct {
+	Path string
+	Args []string
+	Env  Env
+	// RefusesEmpty makes it an error to print nothing.
+	RefusesEmpty bool
 }
 
-// Capture runs helm and returns its stdout. If helm fails that goes to stderr,
-// because it holds the broken YAML that --debug asks for.
-func (h *Helm) Capture(ctx context.Context, args Args, streams Streams) ([]byte, error) {
+// Run returns what the program prints for input.
+func (f Filter) Run(ctx context.Context, input []byte) ([]byte, error) {
 	var stdout limitedBuffer
-	err := wait(ctx, readOnly(h.command(ctx, args, Streams{streams.In, &stdout, streams.Err})))
-	if _, failed := errors.AsType[ExitError](err); failed {
-		_, _ = streams.Err.Write(stdout.data)
+	var stderr bytes.Buffer
+	streams := Streams{In: bytes.NewReader(input), Out: &stdout, Err: &stderr}
+	err := run(ctx, endsPromptly(command(ctx, f.Env, f.Path, f.Args, streams)))
+	if exit, failed := errors.AsType[ExitError](err); failed {
+		err = errors.New(explanation(nil, stderr.String(), exit))
 	}
-	if err = cmp.Or(context.Cause(ctx), stdout.err, err); err != nil {
-		return nil, err
+	if err == nil && f.RefusesEmpty && len(bytes.TrimSpace(stdout.data)) == 0 {
+		err = errors.New("it printed nothing")
 	}
-	return stdout.data, nil
+	return stdout.data, cmp.Or(context.Cause(ctx), stdout.err, err)
 }

@@ -66,6 +66,7 @@ func runScripts(t *testing.T, dir string, helm testenv.Helm, cluster *testenv.AP
 			}
 			namespace := helm.String() + "-" + strings.TrimPrefix(filepath.Base(env.WorkDir), "script-")
 			env.Vars = slices.Concat(env.Vars, vars, []string{"ROOT=" + root, "NS=" + namespace, "HELM_DIFF=" + helmDiff, "STAMP=" + binary, "HELM=" + helm.Path})
+			env.Setenv("DOWN", testenv.DownServer())
 			for _, other := range helms {
 				env.Setenv(strings.ToUpper(other.String()), other.Path)
 			}
@@ -76,7 +77,7 @@ func runScripts(t *testing.T, dir string, helm testenv.Helm, cluster *testenv.AP
 			return err
 		},
 		Condition: func(name string) (bool, error) {
-			holds, known := map[string]bool{"helm3": helm.Major == 3, "helm4": helm.Major == 4, "helmdiff": helmDiff != ""}[name]
+			holds, known := map[string]bool{"helm3": helm.Major == 3, "helm4": helm.Major == 4, "helmdiff": helmDiff != "", "root": os.Geteuid() == 0}[name]
 			if !known {
 				return false, fmt.Errorf("unknown condition %q", name)
 			}
@@ -84,6 +85,7 @@ func runScripts(t *testing.T, dir string, helm testenv.Helm, cluster *testenv.AP
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exits, "stamped": stamped, "notemp": notemp, "serve": serve, "renderer": renderer(helm), "live": live(cluster),
+			"patch": patch(cluster), "chown": chown,
 		},
 	})
 }
@@ -94,7 +96,8 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		err, code = nil, exit.ExitCode()
 	}
-	if ts.Check(err); strconv.Itoa(code) != args[0] {
+	ts.Check(err)
+	if strconv.Itoa(code) != args[0] {
 		ts.Fatalf("exit code %d, want %s", code, args[0])
 	}
 }
@@ -132,11 +135,28 @@ func notemp(ts *testscript.TestScript, _ bool, _ []string) {
 	}
 }
 
-// serve DIR serves a folder on loopback, at $URL.
+// serve DIR serves a folder on loopback, at $URL. DIR.log gets each path and the user who asked.
 func serve(ts *testscript.TestScript, _ bool, args []string) {
-	server := httptest.NewServer(http.FileServer(http.Dir(ts.MkAbs(args[0]))))
-	ts.Defer(server.Close)
+	dir := ts.MkAbs(args[0])
+	log, err := os.Create(dir + ".log")
+	ts.Check(err)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		user, _, _ := r.BasicAuth()
+		_, _ = fmt.Fprintln(log, r.URL.Path, user)
+		http.FileServer(http.Dir(dir)).ServeHTTP(w, r)
+	}))
+	ts.Defer(func() {
+		server.Close()
+		_ = log.Close()
+	})
 	ts.Setenv("URL", server.URL)
+}
+
+// chown USER-ID PATH gives a file to another user.
+func chown(ts *testscript.TestScript, _ bool, args []string) {
+	id, err := strconv.Atoi(args[0])
+	ts.Check(err)
+	ts.Check(os.Chown(ts.MkAbs(args[1]), id, id))
 }
 
 // renderer SCRIPT makes a shell script this Helm's post-renderer $RENDERER.
@@ -144,7 +164,8 @@ func renderer(helm testenv.Helm) func(*testscript.TestScript, bool, []string) {
 	return func(ts *testscript.TestScript, _ bool, args []string) {
 		script := ts.MkAbs(args[0])
 		ts.Check(os.Chmod(script, 0o755))
-		if ts.Setenv("RENDERER", script); helm.Major < 4 {
+		ts.Setenv("RENDERER", script)
+		if helm.Major < 4 {
 			return
 		}
 		dir := filepath.Join(ts.Getenv("HELM_PLUGINS"), "theirs")
@@ -155,17 +176,37 @@ func renderer(helm testenv.Helm) func(*testscript.TestScript, bool, []string) {
 	}
 }
 
-// live [GROUP/VERSION/]RESOURCE NAME prints an object in $NS as JSON. It fails if there is none.
+// live RESOURCE NAME prints an object as JSON. It fails if there is none.
 func live(cluster *testenv.APIServer) func(*testscript.TestScript, bool, []string) {
 	return func(ts *testscript.TestScript, absent bool, args []string) {
-		api, resource := filepath.Split(args[0])
-		if api != "" {
-			api = "/apis/" + api
-		}
-		status, body, err := cluster.Request("GET", cmp.Or(api, "/api/v1/")+"namespaces/"+ts.Getenv("NS")+"/"+resource+"/"+args[1], nil)
-		if ts.Check(err); (status == http.StatusOK) == absent {
+		status, body, err := cluster.Request(http.MethodGet, objectPath(ts, args[0], args[1]), nil)
+		ts.Check(err)
+		if (status == http.StatusOK) == absent {
 			ts.Fatalf("%d %s", status, body)
 		}
 		_, _ = ts.Stdout().Write(body)
 	}
+}
+
+// patch RESOURCE NAME JSON changes an object behind Helm's back.
+func patch(cluster *testenv.APIServer) func(*testscript.TestScript, bool, []string) {
+	return func(ts *testscript.TestScript, _ bool, args []string) {
+		status, body, err := cluster.Request(http.MethodPatch, objectPath(ts, args[0], args[1]), []byte(args[2]))
+		ts.Check(err)
+		if status != http.StatusOK {
+			ts.Fatalf("%d %s", status, body)
+		}
+	}
+}
+
+// objectPath takes [GROUP/VERSION/]RESOURCE for one in $NS, or a whole path.
+func objectPath(ts *testscript.TestScript, resource, name string) string {
+	if strings.HasPrefix(resource, "/") {
+		return resource + "/" + name
+	}
+	api, resource := filepath.Split(resource)
+	if api != "" {
+		api = "/apis/" + api
+	}
+	return cmp.Or(api, "/api/v1/") + "namespaces/" + ts.Getenv("NS") + "/" + resource + "/" + name
 }

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/helm-stamp/helm-stamp/internal/helm"
+	"github.com/helm-stamp/helm-stamp/internal/helm/args"
 	"github.com/helm-stamp/helm-stamp/test/testenv"
 )
 
@@ -27,8 +27,8 @@ func TestTablesMatchHelm(t *testing.T) {
 			_, flags, _ := strings.Cut(help(command), "\nFlags:")
 			matches := flag.FindAllStringSubmatch(flags, -1)
 			for _, m := range matches {
-				takes := helm.ParseArgs([]string{command, "--" + m[2], "word"}, nil).Value(m[2]) == "word"
-				if takes != (m[3] != "" && m[4] == "") || m[1] != "" && helm.Shorthand(m[2]) != m[1] {
+				takes := args.Parse([]string{command, "--" + m[2], "word"}, nil).Value(m[2]) == "word"
+				if takes != (m[3] != "" && m[4] == "") || m[1] != "" && args.Shorthand(m[2]) != m[1] {
 					t.Errorf("%s %s: %s", program, command, m[0])
 				}
 			}
@@ -39,7 +39,7 @@ func TestTablesMatchHelm(t *testing.T) {
 		_, commands, _ := strings.Cut(help(), "Available Commands:\n")
 		commands, _, _ = strings.Cut(commands, "\n\n")
 		for line := range strings.Lines(commands) {
-			if command := strings.Fields(line)[0]; helm.NewArgs(command).IsPlugin() {
+			if command := strings.Fields(line)[0]; args.New(command).IsPlugin() {
 				t.Errorf("%s: %s is taken for a plugin", program, command)
 			}
 		}

@@ -2,6 +2,9 @@ package testenv
 
 import (
 	"errors"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -10,7 +13,7 @@ import (
 
 // Environ returns an environment that inherits nothing and keeps all state under
 // dir. PATH has that helm, helm-stamp, helmfile, kustomize and the system's basics.
-// KUBECONFIG names a file that doesn't exist: append APIServer.Env to reach the cluster.
+// KUBECONFIG names [DownServer]: append APIServer.Env to reach the cluster.
 //
 // It panics if helm-stamp can't be built or dir can't be written.
 func Environ(dir string, helm Helm) []string {
@@ -55,8 +58,28 @@ func Isolate(dir string, path ...string) ([]string, error) {
 		}
 		env = append(env, folder.variable+"="+folder.path)
 	}
-	return env, nil
+	kubeconfig := fmt.Appendf(nil, downKubeconfigFormat, DownServer())
+	return env, os.WriteFile(filepath.Join(dir, "kubeconfig"), kubeconfig, 0o600)
 }
+
+// Without a kubeconfig, Helm would try a default address, which may be someone's cluster.
+const downKubeconfigFormat = `apiVersion: v1
+kind: Config
+current-context: down
+clusters: [{name: down, cluster: {server: %q}}]
+contexts: [{name: down, context: {cluster: down}}]
+`
+
+// DownServer returns the URL of a server on loopback that answers every request with an error.
+func DownServer() string { return downServer() }
+
+var downServer = sync.OnceValue(func() string {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		http.Error(w, "this test has no cluster", http.StatusServiceUnavailable)
+	}))
+	onCleanup(server.Close)
+	return server.URL
+})
 
 // The system's own folders stay off PATH, because they may hold another helm, or Go.
 const commonNames = `helmfile kustomize

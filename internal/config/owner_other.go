@@ -1,0 +1,5 @@
+//go:build !unix
+
+package config
+
+func ownerOf(string) int { return unknownOwner }

@@ -1,0 +1,119 @@
+package diff
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/helm-stamp/helm-stamp/diffcompat/compare"
+	"github.com/helm-stamp/helm-stamp/internal/safefile"
+)
+
+// Reporter writes the outcome of a diff.
+type Reporter struct {
+	Format compare.Format
+	// Strict makes every refusal an error.
+	Strict bool
+	// File, if set, also gets the outcome as Markdown, at its end.
+	File string
+	// Explains puts what the rules have logged into the Markdown.
+	Explains bool
+	// Log also gets the findings that Format has no place for.
+	Log *Log
+}
+
+// Report returns the text to print for outcome, or for the diff that failed with diffErr.
+func (r Reporter) Report(outcome Outcome, diffErr error) ([]byte, error) {
+	if err := r.Record(outcome, diffErr); err != nil {
+		return nil, err
+	}
+	format := r.Format
+	format.Explain = r.explanation()
+	if !format.ShowsFindings() {
+		r.logFindings(outcome)
+	}
+	var text bytes.Buffer
+	err := outcome.Write(&text, format)
+	return text.Bytes(), err
+}
+
+// Record appends to File, and returns the error that ends the diff: diffErr, or the cluster's refusals.
+func (r Reporter) Record(outcome Outcome, diffErr error) error {
+	if diffErr != nil {
+		return errors.Join(diffErr, r.appendFailure(diffErr))
+	}
+	return errors.Join(refusalError(outcome.Findings(), r.Strict), r.appendToFile(outcome.Result))
+}
+
+func (r Reporter) explanation() []string {
+	if !r.Explains {
+		return nil
+	}
+	return r.Log.lines()
+}
+
+// logFindings writes each finding to Log.
+func (r Reporter) logFindings(outcome Outcome) {
+	for _, finding := range outcome.Findings() {
+		_, _ = fmt.Fprintf(r.Log, "helm-stamp: %s\n", finding)
+	}
+}
+
+// refusalError lists all refusals, if one of them ends the diff.
+func refusalError(findings []compare.Finding, strict bool) error {
+	var lines []string
+	ends := false
+	for _, finding := range findings {
+		if finding.Kind == compare.Refusal {
+			lines = append(lines, "  "+finding.String())
+			ends = ends || finding.Fatal || strict
+		}
+	}
+	if !ends {
+		return nil
+	}
+	return fmt.Errorf("the cluster would refuse this deploy:\n%s", strings.Join(lines, "\n"))
+}
+
+// appendFailure keeps a release whose diff failed from passing for an unchanged one.
+func (r Reporter) appendFailure(diffErr error) error {
+	result, err := compare.Streams(nil, nil, compare.Options{})
+	if err != nil {
+		return err
+	}
+	result.Add(compare.Finding{Kind: compare.Refusal, Fatal: true, Reason: "the diff failed: " + diffErr.Error()})
+	return r.appendToFile(result)
+}
+
+// appendToFile writes under a lock and at once, so that parallel diffs never
+// interleave, and each knows how much room is left.
+func (r Reporter) appendToFile(result *compare.Result) (err error) {
+	if r.File == "" {
+		return nil
+	}
+	defer func() {
+		if err != nil {
+			err = fmt.Errorf("HELM_STAMP_REPORT: %w", err)
+		}
+	}()
+	defer safefile.Lock(r.File)()
+	file, err := os.OpenFile(r.File, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, file.Close()) }()
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	format := compare.Format{
+		Output:   "markdown",
+		Context:  r.Format.Context,
+		Title:    r.Format.Title,
+		MaxBytes: compare.MarkdownBudget(int(info.Size())),
+		Explain:  r.explanation(),
+	}
+	return result.Write(file, format)
+}

@@ -1,0 +1,69 @@
+package diff
+
+import (
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/helm-stamp/helm-stamp/diffcompat"
+	"github.com/helm-stamp/helm-stamp/diffcompat/compare"
+	"github.com/helm-stamp/helm-stamp/internal/cluster"
+)
+
+func TestRefusalError(t *testing.T) {
+	fatal := compare.Finding{Kind: compare.Refusal, Fatal: true, Reason: "wrong type"}
+	mild := compare.Finding{Kind: compare.Refusal, Reason: "immutable"}
+	warning := compare.Finding{Kind: compare.Warning, Reason: "deprecated"}
+	for _, c := range []struct {
+		findings  []compare.Finding
+		strict    bool
+		wantLines int
+	}{
+		{findings: []compare.Finding{mild, warning}},
+		{findings: []compare.Finding{warning}, strict: true},
+		{findings: []compare.Finding{mild, warning}, strict: true, wantLines: 1},
+		{findings: []compare.Finding{mild, fatal, warning}, wantLines: 2},
+	} {
+		lines := 0
+		if err := refusalError(c.findings, c.strict); err != nil {
+			lines = strings.Count(err.Error(), "\n")
+		}
+		if lines != c.wantLines {
+			t.Errorf("%+v: got %d refusals", c, lines)
+		}
+	}
+}
+
+func TestFailedDiffIsInTheReport(t *testing.T) {
+	r := Reporter{File: filepath.Join(t.TempDir(), "report.md"), Format: compare.Format{Title: "ledger"}, Log: NewLog(io.Discard)}
+	failure := errors.New("no such chart")
+	if _, err := r.Report(Outcome{}, failure); !errors.Is(err, failure) {
+		t.Fatalf("got %v", err)
+	}
+	report, err := os.ReadFile(r.File)
+	if err != nil || !strings.Contains(string(report), "ledger") || !strings.Contains(string(report), "no such chart") {
+		t.Errorf("got %s, %v", report, err)
+	}
+}
+
+func TestIsRefTo(t *testing.T) {
+	role := diffcompat.Object{APIVersion: "rbac.authorization.k8s.io/v1", Kind: "ClusterRole", Namespace: "stated", Name: "a"}
+	claim := diffcompat.Object{APIVersion: "v1", Kind: "PersistentVolumeClaim", Name: "a"}
+	for _, c := range []struct {
+		object    diffcompat.Object
+		namespace string
+		want      bool
+	}{
+		{object: role, namespace: "", want: true},
+		{object: claim, namespace: "books", want: true},
+		{object: claim, namespace: "other", want: false},
+	} {
+		ref := cluster.Ref{APIVersion: c.object.APIVersion, Kind: c.object.Kind, Namespace: c.namespace, Name: "a"}
+		if isRefTo(ref, c.object, "books") != c.want {
+			t.Errorf("%+v: want %t", ref, c.want)
+		}
+	}
+}

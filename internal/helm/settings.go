@@ -1,0 +1,42 @@
+package helm
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/helm-stamp/helm-stamp/internal/helm/args"
+)
+
+// Version returns what "helm version --short" prints.
+func (h *Helm) Version(ctx context.Context) (string, error) {
+	out, err := h.Output(ctx, args.New("version").WithOn("short"), nil)
+	return strings.TrimSpace(string(out)), err
+}
+
+// Major returns 3 or 4.
+func (h *Helm) Major(ctx context.Context) (int, error) {
+	if h.major != 0 {
+		return h.major, nil
+	}
+	version, err := h.Version(ctx)
+	if err != nil {
+		return 0, err
+	}
+	major := leadingNumber(strings.TrimPrefix(version, "v"))
+	if major < 3 {
+		return 0, fmt.Errorf("%s reports version %q; helm-stamp needs Helm 3 or 4", h.Path, version)
+	}
+	h.major = major
+	return major, nil
+}
+
+// Setting returns one of Helm's settings, as "helm env" gives it.
+func (h *Helm) Setting(ctx context.Context, name string) (string, error) {
+	value := h.Env.Get(name)
+	if value != "" && !h.isScript { // a script may set its own
+		return value, nil
+	}
+	out, err := h.Output(ctx, args.New("env", name), nil)
+	return strings.TrimSpace(string(out)), err
+}
