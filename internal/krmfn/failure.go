@@ -35,7 +35,7 @@ func (all Failures) Unwrap() []error {
 }
 
 func (s *stream) failures(err error) Failures {
-	if joined, ok := err.(interface{ Unwrap() []error }); ok { //nolint:errorlint // a wrapper's own text would be lost
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
 		var all Failures
 		for _, one := range joined.Unwrap() {
 			all = append(all, s.failures(one)...)
