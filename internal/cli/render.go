@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"github.com/helm-stamp/helm-stamp/internal/config"
+	"github.com/helm-stamp/helm-stamp/internal/krmfn"
 	"github.com/helm-stamp/helm-stamp/internal/manifest"
 	"github.com/helm-stamp/helm-stamp/internal/task"
 	"github.com/helm-stamp/helm-stamp/internal/wrapper"
@@ -41,22 +42,29 @@ func (p *process) render(ctx context.Context) error {
 	request.Namespace = func() string { return *namespace }
 	output, err := task.Interruptibly(ctx, func() ([]byte, error) { return p.filter(request) })
 	if err != nil {
-		return err
+		return p.printKRMFailure(ctx, err)
 	}
 	return p.print(ctx, output)
 }
 
 // filter returns stdin with the rules applied.
 func (p *process) filter(request config.Request) ([]byte, error) {
+	input, err := manifest.Read(p.In)
+	if err != nil {
+		return nil, err
+	}
+	list, err := krmfn.ParseList(input)
+	if err != nil {
+		return nil, err
+	}
+	if list != nil {
+		return runKRMFunction(list, request)
+	}
 	c, err := config.Load(request)
 	if err != nil {
 		return nil, err
 	}
 	renderer, err := c.Renderer()
-	if err != nil {
-		return nil, err
-	}
-	input, err := manifest.Read(p.In)
 	if err != nil {
 		return nil, err
 	}
