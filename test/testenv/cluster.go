@@ -50,7 +50,23 @@ func Cluster(t T) *APIServer {
 	return cluster
 }
 
-var clusterOnce = sync.OnceValues(func() (*APIServer, error) {
+// AdmissionCluster is a second cluster, which calls webhooks and wants a pod's service account to exist.
+func AdmissionCluster(t T) *APIServer {
+	t.Helper()
+	cluster, err := admissionClusterOnce()
+	check(t, err)
+	return cluster
+}
+
+var (
+	// Nothing would serve a chart's webhooks, or create the default service accounts.
+	clusterOnce = sync.OnceValues(func() (*APIServer, error) {
+		return newCluster("ServiceAccount,MutatingAdmissionWebhook,ValidatingAdmissionWebhook")
+	})
+	admissionClusterOnce = sync.OnceValues(func() (*APIServer, error) { return newCluster("") })
+)
+
+func newCluster(disabledPlugins string) (*APIServer, error) {
 	etcd, err := FindTool("etcd")
 	if err != nil {
 		return nil, err
@@ -59,15 +75,15 @@ var clusterOnce = sync.OnceValues(func() (*APIServer, error) {
 	if err != nil {
 		return nil, err
 	}
-	cluster, err := startCluster(etcd, apiserver)
+	cluster, err := startCluster(etcd, apiserver, disabledPlugins)
 	if err != nil {
 		// Another process may have taken a port between our choosing and using it.
-		return startCluster(etcd, apiserver)
+		return startCluster(etcd, apiserver, disabledPlugins)
 	}
 	return cluster, nil
-})
+}
 
-func startCluster(etcdPath, apiserverPath string) (*APIServer, error) {
+func startCluster(etcdPath, apiserverPath, disabledPlugins string) (*APIServer, error) {
 	dir, err := TempDir()
 	if err != nil {
 		return nil, err
@@ -106,7 +122,7 @@ func startCluster(etcdPath, apiserverPath string) (*APIServer, error) {
 		"--token-auth-file=tokens.csv", "--authorization-mode=RBAC", "--service-account-issuer="+s.URL,
 		"--service-account-key-file=accounts.key", "--service-account-signing-key-file=accounts.key",
 		"--audit-policy-file=audit.yaml", "--audit-log-path="+s.auditLog,
-		"--disable-admission-plugins=ServiceAccount,MutatingAdmissionWebhook,ValidatingAdmissionWebhook")
+		"--disable-admission-plugins="+disabledPlugins)
 	if err != nil {
 		etcd.stop()
 		return nil, err
