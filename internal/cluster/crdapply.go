@@ -24,6 +24,7 @@ const (
 // ApplyCRDs creates and updates d.CRDs, and waits until they are served.
 // If any of them would be refused, it writes none.
 func (c *Client) ApplyCRDs(ctx context.Context, d Deploy) (*CRDPlan, error) {
+	d.UpgradeCRDs = true
 	plan, err := c.PlanCRDs(ctx, d)
 	if err != nil {
 		return nil, err

@@ -70,6 +70,24 @@ func (c *Client) PlanCRDs(ctx context.Context, d Deploy) (*CRDPlan, error) {
 	return result, err
 }
 
+// checkReappliedCRDs is for a server-side install, which applies crds/ over the CRDs that exist.
+func (p *plan) checkReappliedCRDs(ctx context.Context) ([]*step, error) {
+	if !p.Install || !p.serverSide || p.UpgradeCRDs {
+		return nil, nil
+	}
+	crds := &plan{Deploy: p.Deploy, method: method{serverSide: true}, client: p.client}
+	crds.addManifest(p.crdFiles)
+	err := inParallel(crds.steps, func(s *step) error { return crds.runCRD(ctx, s) })
+	for _, s := range crds.steps {
+		for i := range s.refusals {
+			if s.refusals[i].Remedy == remedies[causeConflict] {
+				s.refusals[i].Remedy = "Leave it as it is with --skip-crds, or update it with `crds: upgrade` or --force-conflicts."
+			}
+		}
+	}
+	return crds.steps, err
+}
+
 // runCRD is run for an object of crds/, which belongs to no release.
 func (p *plan) runCRD(ctx context.Context, s *step) error {
 	s.sent = s.placed()
@@ -87,6 +105,10 @@ func (p *plan) runCRD(ctx context.Context, s *step) error {
 		return nil
 	case err != nil:
 		return fmt.Errorf("%s: reading the live object: %w", s.located(), err)
+	case s.live == nil && !p.UpgradeCRDs:
+		// The dry run of a large CRD takes seconds, and Helm creates it before it changes anything.
+		s.after = s.sent
+		return nil
 	case len(s.refusals) > 0:
 		return p.mergeLocally(ctx, s)
 	}

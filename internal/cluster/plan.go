@@ -24,8 +24,9 @@ type plan struct {
 	steps []*step
 	// baseline is the objects of the stored manifest, and removed those that the new one lacks.
 	baseline, removed []*object
-	// crds are those of crds/, by the kind that each defines.
-	crds map[schema.GroupKind]*object
+	// crdFiles are the objects of crds/, and crds its CRDs by the kind that each defines.
+	crdFiles []*object
+	crds     map[schema.GroupKind]*object
 }
 
 // step is one object that Helm sends, and what comes of that.
@@ -79,6 +80,7 @@ func (c *Client) newPlan(ctx context.Context, d Deploy, isLive bool) (*plan, err
 		return nil, err
 	}
 
+	p.crdFiles = crds
 	p.crds = definitions(crds)
 	p.addHooks(before)
 	p.addManifest(targets)

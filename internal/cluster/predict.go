@@ -52,7 +52,12 @@ func (c *Client) predict(ctx context.Context, d Deploy, isLive bool) (*Predictio
 		return nil, err
 	}
 
-	prediction := summarize(slices.Concat(p.steps, removed))
+	reapplied, err := p.checkReappliedCRDs(ctx)
+	if err != nil {
+		return nil, err
+	}
+
+	prediction := summarize(slices.Concat(reapplied, p.steps, removed))
 	prediction.Refusals = append(prediction.Refusals, p.unservedInBaseline()...)
 	var changes []*step
 	for _, s := range p.steps {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // run works out what comes of one step. Its error stops the whole prediction.
@@ -26,10 +27,30 @@ func (p *plan) run(ctx context.Context, s *step) error {
 		return p.mergeLocally(ctx, s)
 	}
 	p.checkOwnership(s)
-	return p.askServer(ctx, s)
+	isForeign := len(s.refusals) > 0
+	err := p.askServer(ctx, s)
+	if isForeign {
+		// Conflicts with its owner go without saying.
+		s.refusals = slices.DeleteFunc(s.refusals, func(r Refusal) bool { return !r.Fatal })
+	}
+	return err
 }
 
-func (s *step) refuse(refusals ...Refusal) { s.refusals = append(s.refusals, refusals...) }
+func (s *step) refuse(refusals ...Refusal) {
+	for _, refusal := range refusals {
+		// For these the server's decoder names no field.
+		switch {
+		case refusal.Field != "":
+		case strings.Contains(refusal.Reason, "unrecognized type") || strings.HasPrefix(refusal.Reason, "cannot "):
+			refusal = wrongType(s.Ref, s.body, refusal)
+		case strings.Contains(refusal.Reason, "illegal base64"):
+			refusal.Field = badBase64Field(s.body)
+		case strings.Contains(refusal.Reason, "quantit"):
+			refusal.Field = badQuantityField("", s.body, false)
+		}
+		s.refusals = append(s.refusals, refusal)
+	}
+}
 
 func unknownKind(ref Ref) Refusal {
 	refusal := Refusal{

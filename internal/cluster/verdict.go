@@ -201,6 +201,11 @@ func malformedRefusals(message string) []Refusal {
 	if _, rest, found := strings.Cut(message, "cannot unmarshal "); found {
 		return []Refusal{typeRefusal(rest)}
 	}
+	for _, preamble := range []string{"error decoding from json: ", "cannot be handled as a "} {
+		if _, rest, found := strings.Cut(message, preamble); found {
+			message = rest
+		}
+	}
 	return []Refusal{{Reason: message}}
 }
 
