@@ -65,6 +65,8 @@ type comparison struct {
 	veil     veil
 	// titles name objects in place of their keys.
 	titles map[*resource.Resource]string
+	// origins tell the reader which is meant of several objects that share a key.
+	origins map[*resource.Resource]string
 }
 
 func newComparison(o Options) (*comparison, error) {

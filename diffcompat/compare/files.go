@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
@@ -107,6 +108,9 @@ func Files(old, next []File, o Options) (*Result, error) {
 			r.Release = ""
 		}
 	}
+	c.origins = map[*resource.Resource]string{}
+	c.nameOrigins(before)
+	c.nameOrigins(after)
 	identities := slices.Concat(c.byOrigin(before, after), c.comparer.ByKey(before, after))
 	return c.run(before, after, identities)
 }
@@ -167,14 +171,29 @@ func areLaidOutByRelease(before, after []*resource.Resource) bool {
 	return slices.ContainsFunc(before, hasRelease) == slices.ContainsFunc(after, hasRelease)
 }
 
+func releaseLabel(r *resource.Resource) string {
+	labels := yamledit.Get(r.Parsed.Node, "metadata", "labels")
+	instance := yamledit.Text(yamledit.Get(labels, "app.kubernetes.io/instance"))
+	return cmp.Or(instance, yamledit.Text(yamledit.Get(labels, "release")))
+}
+
+func (c *comparison) nameOrigins(resources []*resource.Resource) {
+	count := map[string]int{}
+	for _, r := range resources {
+		count[c.comparer.Key(r)]++
+	}
+	for _, r := range resources {
+		if count[c.comparer.Key(r)] > 1 {
+			c.origins[r] = strings.TrimSpace(r.File + " " + releaseLabel(r))
+		}
+	}
+}
+
 // byOrigin returns identities that pair objects of one key by where they come
 // from. To pair them by value would hide two releases that swap their values.
 func (c *comparison) byOrigin(before, after []*resource.Resource) []objectdiff.Identity {
 	origin := func(r *resource.Resource) string {
-		labels := yamledit.Get(r.Parsed.Node, "metadata", "labels")
-		instance := yamledit.Text(yamledit.Get(labels, "app.kubernetes.io/instance"))
-		release := yamledit.Text(yamledit.Get(labels, "release"))
-		return fmt.Sprintln(c.comparer.Key(r), r.File, r.Source, instance, release, r.Hook, r.Parsed.Name())
+		return fmt.Sprintln(c.comparer.Key(r), r.File, r.Source, releaseLabel(r), r.Hook, r.Parsed.Name())
 	}
 	surplus := map[string]int{}
 	for _, r := range before {

@@ -61,6 +61,11 @@ func TestFiles(t *testing.T) {
 			old:  stream(configMap("  labels: {release: p}\n") + configMap("  labels: {release: q}\n")),
 			next: stream(configMap("  labels: {release: q}\n") + configMap("  labels: {release: p}\n")),
 		},
+		"releases that only a label tells apart": {
+			old:  stream(configMap("  labels: {release: p}\nx: 1\n") + configMap("  labels: {release: q}\nx: 1\n")),
+			next: stream(configMap("  labels: {release: p}\nx: 1\n") + configMap("  labels: {release: q}\nx: 2\n")),
+			want: title + "# release: q\n" + oneToTwo,
+		},
 		"a stream and a folder": {old: stream(rendered("1")), next: folder(t, "one"+template, rendered("2")), want: title + oneToTwo},
 		"a moved object":        {old: folder(t, "a.yaml", configMap("")), next: folder(t, "b/c.YML", configMap(""))},
 		"other files":           {old: folder(t), next: folder(t, "README.md", "# hello", ".git/x.yaml", "no object", "c/templates/NOTES.txt", "hello")},
@@ -84,7 +89,7 @@ func TestFilesTellReleasesApart(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	expectText(t, written(t, result, markdown), "1 to add, 0 to change, 1 to remove", "`ConfigMap/a of one`", "ConfigMap/a of two")
+	expectText(t, written(t, result, markdown), "1 to add, 0 to change, 1 to remove", "`one: ConfigMap/a`", "two: ConfigMap/a")
 }
 
 func TestFilesNameTheBadFile(t *testing.T) {

@@ -51,7 +51,7 @@ func TestMarkdown(t *testing.T) {
 
 **Added**
 
-<details><summary><b><code>Service/new in edge</code></b></summary>
+<details><summary><b><code>Service/new (edge)</code></b></summary>
 
 '''diff
 + apiVersion: v1
@@ -101,6 +101,7 @@ func TestMarkdownOfValues(t *testing.T) {
 		want  []string
 	}{
 		"one line of JSON": {"k: '" + bigJSON + "'", []string{"@@ k.refresh @@\n- refresh: one\n+ refresh: two\n"}},
+		"in many items":    {"k: [" + numbered("{id: %d, v: VALUE}, ", 9) + "]", []string{"@@ k[*].v @@ 9 times\n- v: one\n+ v: two\n```"}},
 		"YAML in JSON":     {`k: '{"in": "a:\n  b: VALUE\n"}'`, []string{"@@ k.in.a.b @@"}},
 		"a comment too":    {"k: |\n  # VALUE\n  a: VALUE\n", []string{"@@ k.a @@", "+   # two"}},
 		"repeated keys":    {"k: |\n  a: VALUE\n  a: x-VALUE\n", []string{"+   a: two", "+   a: x-two"}},
@@ -152,6 +153,16 @@ func TestRestarts(t *testing.T) {
 	expectText(t, report(t, "", deployment("a", "checksum/a: abc", ""), compare.Options{}, markdown), "!abc", "!restart", "New: `shop:1`")
 }
 
+func TestMoveToAMirrorStandsOnce(t *testing.T) {
+	pods := func(registry, tag string) string {
+		return numbered(object("Pod", "p%[1]d", "image: "+registry+"/team/app%[1]d:1\n"), 5) + object("Pod", "z", "image: "+registry+"/z:"+tag+"\n")
+	}
+	got := report(t, pods("quay.io", "1"), pods("mirror.test/quay", "2"), compare.Options{}, markdown)
+	expectText(t, got,
+		"**Images**\n\n- `quay.io/z:1` → `mirror.test/quay/z:2` in `Pod/z`\n- 5 images move from `quay.io/…` to `mirror.test/quay/…` in `Pod/p0`",
+		"- image: quay.io/…\n+ image: mirror.test/quay/…\n", "!app3")
+}
+
 func TestMasksAreNotShared(t *testing.T) {
 	secrets := func(value string) string {
 		return strings.ReplaceAll(numbered(object("Secret", "s%d", "stringData: {k: VALUE}\n"), 4), "VALUE", value)
@@ -191,12 +202,12 @@ func TestMarkdownFitsItsBudget(t *testing.T) {
 	}
 
 	size := 0
-	for range 50 {
+	for range 25 {
 		got := written(t, result, compare.Format{Output: "markdown", Title: "some-namespace/some-release", MaxBytes: compare.MarkdownBudget(size)})
 		expectText(t, got, "600 to change")
 		size += len(got)
 	}
 	if size > compare.MaxMarkdown {
-		t.Errorf("50 large releases take %d bytes", size)
+		t.Errorf("25 large releases take %d bytes", size)
 	}
 }

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -116,7 +117,7 @@ func (c *comparison) result(changed, kept, onlyIgnored []pair) (*Result, error) 
 }
 
 func (c *comparison) ref(r *resource.Resource) report.Ref {
-	return report.Ref{Key: r.Key(c.Namespace), Release: r.Release}
+	return report.Ref{Key: r.Key(c.Namespace), Release: cmp.Or(r.Release, c.origins[r])}
 }
 
 func (c *comparison) item(p pair) (report.Item, error) {
@@ -185,19 +186,12 @@ func (r *Result) Changes() []Change {
 		change := Change{Key: item.Key, Action: item.Action, Hook: item.Hook, Notes: item.Notes}
 		if item.Action == Modify {
 			for _, f := range report.Fields(item.Before, item.After) {
-				change.Fields = append(change.Fields, Field{Path: f.Path.String(), Old: jsonText(f.Old), New: jsonText(f.New)})
+				change.Fields = append(change.Fields, Field{Path: f.Path.String(), Old: report.JSONText(f.Old), New: report.JSONText(f.New)})
 			}
 		}
 		changes = append(changes, change)
 	}
 	return changes
-}
-
-func jsonText(n *node) string {
-	if n == nil {
-		return ""
-	}
-	return string(yamledit.JSON(n))
 }
 
 // Pending returns the objects that a deploy would add or change, but for hooks.

@@ -8,79 +8,53 @@ import (
 	"github.com/helm-stamp/helm-stamp/internal/linediff"
 )
 
-// The body of the Markdown: collapsed sections, each of at most lineLimit lines.
+// The body of the Markdown: collapsed sections. lineLimit bounds the lines of
+// one change, and a section ends once it has twice as many.
+
+// hunk is one change as a section shows it.
+type hunk struct {
+	path  string
+	lines linediff.Diff
+	// above and below are its context.
+	above, below linediff.Diff
+	// times is how often one object has it, if that is often.
+	times int
+}
 
 func collapsed(summary, body string) string {
 	return "<details><summary>" + summary + "</summary>\n\n" + body + "\n</details>\n"
 }
 
-func heading(path string) string { return "@@ " + shorten(printable(path), maxSpan) + " @@" }
-
-// sharedSections returns a section for each set of objects that share changes.
-func (m Markdown) sharedSections(v *review, lineLimit int) []string {
-	var groups [][]*sharedEdit
-	groupOf := map[string]int{}
-	for _, s := range v.shared {
-		members := fmt.Sprint(s.objects) // their addresses
-		if _, found := groupOf[members]; !found {
-			groupOf[members] = len(groups)
-			groups = append(groups, nil)
+func diffBlock(hunks []hunk, lineLimit int) string {
+	var lines []string
+	for i, h := range hunks {
+		if len(lines) >= 2*lineLimit {
+			lines = append(lines, "  … "+plural(len(hunks)-i, "more change")+" left out")
+			break
 		}
-		groups[groupOf[members]] = append(groups[groupOf[members]], s)
-	}
-
-	sections := make([]string, len(groups))
-	for i, group := range groups {
-		var lines []string
-		for _, s := range group {
-			lines = append(lines, heading(s.path))
-			lines = append(lines, atMost(diffLines(s.lines), lineLimit)...)
+		heading := "@@ " + shorten(printable(h.path), maxSpan) + " @@"
+		if h.times > 0 {
+			heading += fmt.Sprintf(" %d times", h.times)
 		}
-		first := group[0]
-		summary := fmt.Sprintf("<b>%d objects</b>: %s", len(first.objects), gist(first.path, first.lines, len(group)))
-		body := fenced("diff", atMost(lines, 2*lineLimit)) + "In " + m.members(first.objects) + ".\n"
-		sections[i] = collapsed(summary, body)
+		lines = append(lines, heading)
+		lines = append(lines, atMost(diffLines(slices.Concat(h.above, h.lines, h.below)), lineLimit)...)
 	}
-	return sections
-}
-
-// members names a few objects, or counts many by kind.
-func (m Markdown) members(objects []*object) string {
-	refs := make([]Ref, len(objects))
-	count := map[string]int{}
-	var kinds []string
-	for i, o := range objects {
-		refs[i] = o.Ref
-		if count[o.Key.Kind] == 0 {
-			kinds = append(kinds, o.Key.Kind)
-		}
-		count[o.Key.Kind]++
-	}
-	const fewObjects, fewKinds = 6, 6
-	if len(refs) <= fewObjects {
-		return m.names(refs, fewObjects)
-	}
-	slices.SortStableFunc(kinds, func(a, b string) int { return count[b] - count[a] })
-	var parts []string
-	rest := len(objects)
-	for _, kind := range kinds[:min(len(kinds), fewKinds)] {
-		parts = append(parts, fmt.Sprintf("%d %s", count[kind], code(kind)))
-		rest -= count[kind]
-	}
-	if rest > 0 {
-		return fmt.Sprintf("%s and %d more", strings.Join(parts, ", "), rest)
-	}
-	return strings.Join(parts, ", ")
+	return fenced("diff", lines)
 }
 
 // gist is what a collapsed section shows of its first change, and how many follow.
-func gist(path string, lines linediff.Diff, count int) string {
+func gist(hunks []hunk) string {
+	const maxPath = 64
+	path := hunks[0].path
+	if len(path) > maxPath {
+		path = "…" + path[runeStart(path, len(path)-maxPath):]
+	}
 	text := htmlCode(path)
-	if old, next, ok := shortChange(lines); ok {
+	if old, next, ok := shortChange(hunks[0].lines); ok {
 		text += " " + htmlCode(old) + " → " + htmlCode(next)
 	}
-	if count > 1 {
-		text += fmt.Sprintf(" and %d more", count-1)
+	if len(hunks) > 1 {
+		text += fmt.Sprintf(" and %d more", len(hunks)-1)
 	}
 	return text
 }
@@ -91,27 +65,71 @@ func shortChange(lines linediff.Diff) (old, next string, ok bool) {
 	if len(lines) != 2 || lines[0].Mark != linediff.Deleted || lines[1].Mark != linediff.Inserted {
 		return "", "", false
 	}
-	_, old, _ = strings.Cut(lines[0].Text, " ")
-	_, next, _ = strings.Cut(lines[1].Text, " ")
+	old, next = afterKey(lines[0].Text), afterKey(lines[1].Text)
 	return old, next, max(len(old), len(next)) <= maxValue && !holdsChangedMask(next)
 }
 
-// objectSections returns a section for each object of action that has something of its own to show.
-func (m Markdown) objectSections(v *review, action Action, lineLimit int) []string {
+func afterKey(line string) string {
+	value, isItem := strings.CutPrefix(line, "- ")
+	if !isItem {
+		_, value, _ = strings.Cut(line, ": ")
+	}
+	return value
+}
+
+// sharedSections returns a section for each set of objects that share changes.
+func (m Markdown) sharedSections(v *review, lineLimit int) []string {
 	var sections []string
-	for _, o := range v.objects {
-		if o.Action != action {
-			continue
-		}
-		edits := o.ownEdits()
-		if len(edits)+len(o.text)+len(o.Notes)+o.rewordings > 0 || o.isSuppressed {
-			sections = append(sections, m.objectSection(o, edits, lineLimit))
-		}
+	for _, group := range v.shared {
+		summary := fmt.Sprintf("<b>%d objects</b>: %s", len(group.objects), gist(group.hunks))
+		body := diffBlock(group.hunks, lineLimit) + "In " + m.members(group.objects) + ".\n"
+		sections = append(sections, collapsed(summary, body))
 	}
 	return sections
 }
 
-func (m Markdown) objectSection(o *object, edits []*edit, lineLimit int) string {
+// members names a few objects, or counts many by kind.
+func (m Markdown) members(objects []*object) string {
+	const few = 6
+	refs := make([]Ref, len(objects))
+	var byKind tally
+	for i, o := range objects {
+		refs[i] = o.Ref
+		byKind.add(o.Key.Kind, o.Ref)
+	}
+	if len(refs) <= few {
+		return m.names(refs, few)
+	}
+	kinds := byKind.texts
+	slices.SortStableFunc(kinds, func(a, b string) int { return len(byKind.refs[b]) - len(byKind.refs[a]) })
+	var parts []string
+	rest := len(objects)
+	for _, kind := range kinds[:min(len(kinds), few)] {
+		count := len(byKind.refs[kind])
+		parts = append(parts, fmt.Sprintf("%d %s", count, code(kind)))
+		rest -= count
+	}
+	return andMore(parts, rest)
+}
+
+// objectSections returns a section for each object of action that has something
+// of its own to show. CRDs are long and seldom the point, so they come last.
+func (m Markdown) objectSections(v *review, action Action, lineLimit int) []string {
+	var sections, crds []string
+	for _, o := range v.objects {
+		hasMore := len(o.hunks)+len(o.text)+len(o.Notes)+o.rewordings > 0 || o.isSuppressed
+		switch {
+		case o.Action != action || !hasMore:
+		case o.Key.Kind == crdKind:
+			crds = append(crds, collapsed(m.objectSummary(o), o.body(lineLimit)))
+		default:
+			sections = append(sections, collapsed(m.objectSummary(o), o.body(lineLimit)))
+		}
+	}
+	return slices.Concat(sections, crds)
+}
+
+func (m Markdown) objectSummary(o *object) string {
 	summary := "<b>" + htmlCode(m.name(o.Ref)) + "</b>"
 	if o.Hook != "" {
 		summary += " (hook)"
@@ -119,10 +137,13 @@ func (m Markdown) objectSection(o *object, edits []*edit, lineLimit int) string 
 	if slices.ContainsFunc(o.Notes, func(note string) bool { return strings.HasPrefix(note, "drift") }) {
 		summary += " (drift)"
 	}
-	if len(edits) > 0 {
-		summary += ": " + gist(edits[0].Path.String(), edits[0].lines, len(edits))
+	if len(o.hunks) > 0 {
+		summary += ": " + gist(o.hunks)
 	}
+	return summary
+}
 
+func (o *object) body(lineLimit int) string {
 	var body strings.Builder
 	for _, note := range atMost(o.Notes, lineLimit) {
 		body.WriteString("- Note: " + prose(note) + "\n")
@@ -130,17 +151,11 @@ func (m Markdown) objectSection(o *object, edits []*edit, lineLimit int) string 
 	if len(o.Notes) > 0 {
 		body.WriteString("\n")
 	}
-	lines := diffLines(o.text[:min(len(o.text), 2*lineLimit)])
-	if len(o.text) > len(lines) {
-		lines = append(lines, moreLines(len(o.text)-len(lines)))
+	if len(o.text) > 0 {
+		body.WriteString(fenced("diff", atMost(diffLines(o.text), 2*lineLimit)))
 	}
-	for _, e := range edits {
-		lines = append(lines, heading(e.Path.String()))
-		withContext := slices.Concat(contextOf(e.Above), e.lines, contextOf(e.Below))
-		lines = append(lines, atMost(diffLines(withContext), lineLimit)...)
-	}
-	if len(lines) > 0 {
-		body.WriteString(fenced("diff", atMost(lines, 2*lineLimit)))
+	if len(o.hunks) > 0 {
+		body.WriteString(diffBlock(o.hunks, lineLimit))
 	}
 	if o.rewordings > 0 {
 		fmt.Fprintf(&body, "The text of %d descriptions changed, and is left out.\n", o.rewordings)
@@ -148,5 +163,5 @@ func (m Markdown) objectSection(o *object, edits []*edit, lineLimit int) string 
 	if o.isSuppressed {
 		body.WriteString("Changes are suppressed here.\n")
 	}
-	return collapsed(summary, body.String())
+	return body.String()
 }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 	"unicode"
@@ -70,8 +71,15 @@ func code(text string) string {
 
 // htmlCode is [code] for the inside of an HTML block, where Markdown's own does not work.
 func htmlCode(text string) string {
-	entities := strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "@", "&#64;", "`", "&#96;")
-	return "<code>" + entities.Replace(shorten(printable(text), maxSpan)) + "</code>"
+	var escaped strings.Builder
+	for _, char := range shorten(printable(text), maxSpan) {
+		if strings.ContainsRune("&<>@`", char) {
+			fmt.Fprintf(&escaped, "&#%d;", char)
+		} else {
+			escaped.WriteRune(char)
+		}
+	}
+	return "<code>" + escaped.String() + "</code>"
 }
 
 // fenced returns a code block. Its lines must be printable.

@@ -25,6 +25,14 @@ func Fields(before, after *node) []Field {
 	return Field{Old: before, New: after}.split()
 }
 
+// JSONText returns a value as JSON, or "" if it is absent.
+func JSONText(n *node) string {
+	if n == nil {
+		return ""
+	}
+	return string(yamledit.JSON(n))
+}
+
 // split returns the smallest parts of f that differ.
 func (f Field) split() []Field {
 	if f.Old != nil && f.New != nil && yamledit.Equal(f.Old, f.New) {

@@ -158,9 +158,5 @@ func atMost(lines []string, limit int) []string {
 	if len(lines) <= limit+1 {
 		return lines
 	}
-	return append(lines[:limit:limit], moreLines(len(lines)-limit))
-}
-
-func moreLines(count int) string {
-	return "  … " + plural(count, "more line") + " left out"
+	return append(lines[:limit:limit], fmt.Sprintf("  … %d more lines left out", len(lines)-limit))
 }

@@ -3,6 +3,7 @@ package report
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -40,9 +41,10 @@ func (m Markdown) Write(out *bytes.Buffer, r *Report) {
 	room := m.MaxBytes - len(opening)
 
 	// Shorter sections for all are better than none for some.
+	lists := m.lists(v)
 	var sections []section
-	for _, lineLimit := range []int{150, 80, 40, 24, 14, 8, 4} {
-		sections = m.sections(v, lineLimit)
+	for _, lineLimit := range []int{150, 80, 40, 24, 16, 11, 8, 6, 4} {
+		sections = slices.Concat(lists, m.details(v, lineLimit))
 		if totalSize(sections) <= room {
 			break
 		}
@@ -51,7 +53,7 @@ func (m Markdown) Write(out *bytes.Buffer, r *Report) {
 	writeWithin(out, sections, room)
 }
 
-func (m Markdown) sections(v *review, lineLimit int) []section {
+func (m Markdown) lists(v *review) []section {
 	return []section{
 		{items: bullets(v.findings(Redeploy, Refusal)), noun: "refusal"},
 		{title: "Removed", items: bullets(m.removals(v)), noun: "removal"},
@@ -59,6 +61,11 @@ func (m Markdown) sections(v *review, lineLimit int) []section {
 		{title: "Images", items: bullets(m.images(v)), noun: "image"},
 		{title: "Pods that restart", items: bullets(m.restarts(v)), noun: "line"},
 		{title: "Good to know", items: bullets(v.findings(Warning, CRD, Unchecked)), noun: "note"},
+	}
+}
+
+func (m Markdown) details(v *review, lineLimit int) []section {
+	return []section{
 		{title: "Shared changes", items: m.sharedSections(v, lineLimit), noun: "shared change"},
 		{title: "Changed", items: m.objectSections(v, Modify, lineLimit), noun: "changed object"},
 		{title: "Added", items: m.objectSections(v, Add, lineLimit), noun: "added object"},

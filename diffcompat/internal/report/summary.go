@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/helm-stamp/helm-stamp/internal/yamledit"
 )
 
 // The opening of the Markdown: each function returns the items of one list.
@@ -27,18 +25,17 @@ func (t *tally) add(text string, ref Ref) {
 	if !seen {
 		t.texts = append(t.texts, text)
 	}
-	if !seen || refs[len(refs)-1] != ref {
-		t.refs[text] = append(refs, ref)
-	}
+	t.refs[text] = append(refs, ref)
 }
 
+// name is "release: Kind/name (namespace)", without the parts that go without saying.
 func (m Markdown) name(ref Ref) string {
 	name := ref.Key.Kind + "/" + ref.Key.Name
-	if ref.Key.Namespace != "" && ref.Key.Namespace != m.Namespace {
-		name += " in " + ref.Key.Namespace
+	if !slices.Contains([]string{"", m.Namespace, ref.Release}, ref.Key.Namespace) {
+		name += " (" + ref.Key.Namespace + ")"
 	}
 	if ref.Release != "" {
-		name += " of " + ref.Release
+		name = ref.Release + ": " + name
 	}
 	return name
 }
@@ -48,10 +45,14 @@ func (m Markdown) names(refs []Ref, limit int) string {
 	for _, ref := range refs[:min(len(refs), limit)] {
 		names = append(names, code(m.name(ref)))
 	}
-	if len(refs) > limit {
-		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), len(refs)-limit)
+	return andMore(names, len(refs)-limit)
+}
+
+func andMore(parts []string, more int) string {
+	if more > 0 {
+		return fmt.Sprintf("%s and %d more", strings.Join(parts, ", "), more)
 	}
-	return strings.Join(names, ", ")
+	return strings.Join(parts, ", ")
 }
 
 func plural(count int, noun string) string {
@@ -113,7 +114,7 @@ func lossOf(kind string) string {
 		return "its data may be deleted"
 	case "Namespace":
 		return "everything in it is deleted"
-	case "CustomResourceDefinition":
+	case crdKind:
 		return "every object of its kind is deleted"
 	}
 	return ""
@@ -157,78 +158,6 @@ func (m Markdown) adoptions(v *review) []string {
 		items = append(items, from+": "+m.names(owners.refs[owner], namesInALine))
 	}
 	return items
-}
-
-func (m Markdown) images(v *review) []string {
-	var changes tally
-	for _, o := range v.objects {
-		if o.isSuppressed {
-			continue
-		}
-		fields := []Field{{New: o.After}}
-		if o.Action != Add {
-			fields = nil
-			for _, e := range o.edits {
-				fields = append(fields, e.Field)
-			}
-		}
-		for _, field := range fields {
-			for _, change := range imageChanges(field) {
-				changes.add(change, o.Ref)
-			}
-		}
-	}
-	var items []string
-	for _, change := range changes.texts {
-		items = append(items, change+" in "+m.names(changes.refs[change], 2))
-	}
-	return items
-}
-
-func imageChanges(f Field) []string {
-	old, next := imagesIn(f.Key, f.Old), imagesIn(f.Key, f.New)
-	gone, come := without(old, next), without(next, old)
-	var changes []string
-	for i, image := range come {
-		if len(gone) == len(come) {
-			changes = append(changes, imageCode(gone[i])+" → "+imageCode(image))
-		} else {
-			changes = append(changes, "New: "+imageCode(image))
-		}
-	}
-	return changes
-}
-
-// imageCode cuts a digest to the length at which tools show it.
-func imageCode(image string) string {
-	const shortDigest = len("@sha256:") + 12
-	if at := strings.LastIndex(image, "@sha256:"); at >= 0 {
-		image = shorten(image, at+shortDigest)
-	}
-	return code(image)
-}
-
-func without(texts, others []string) []string {
-	excluded := make(map[string]bool, len(others))
-	for _, other := range others {
-		excluded[other] = true
-	}
-	return slices.DeleteFunc(slices.Clone(texts), func(text string) bool { return excluded[text] })
-}
-
-func imagesIn(key string, value *node) []string {
-	isImage := key == "image" || key == "imageName"
-	if isImage && yamledit.TypeOf(value) == yamledit.String && !isMask(value) {
-		return []string{yamledit.Text(value)}
-	}
-	var images []string
-	for _, e := range yamledit.Entries(value) {
-		images = append(images, imagesIn(e.Name, e.Value)...)
-	}
-	for _, item := range yamledit.Items(value) {
-		images = append(images, imagesIn("", item)...)
-	}
-	return images
 }
 
 func (m Markdown) restarts(v *review) []string {
