@@ -113,7 +113,7 @@ func mayHoldImages(o *object) bool { return images.MayHold(o.Object) }
 
 func (changes imageChanges) apply(o *object) error {
 	var changed []images.Site
-	for _, site := range images.Find(o.Object) {
+	for _, site := range o.finder.Find(o.Object) {
 		if after := changes.applyToSite(o, site); after.Reference != site.Reference {
 			changed = append(changed, after)
 		}

@@ -74,6 +74,14 @@ func TestFilesStack(t *testing.T) {
 	}
 }
 
+func TestOnlyDiffNeedsNoOtherVariable(t *testing.T) {
+	writeFiles(t, map[string]string{"r.yaml": "include: a.yaml\nlabels: {a: '${NONE}'}", "a.yaml": "diff: {live: true}\nrules: [{deny: '${NONE}'}]"})
+	rules, err := postrender.Loader{OnlyDiff: true}.Load("r.yaml")
+	if diff := cmp.Diff(asJSON(t, postrender.Rules{Diff: postrender.Diff{Live: true}}), asJSON(t, rules)); err != nil || diff != "" {
+		t.Error(err, diff)
+	}
+}
+
 func TestIncludeErrorsNameTheirFile(t *testing.T) {
 	files := map[string]string{
 		"a.yaml":      "\ninclude: [b.yaml]",

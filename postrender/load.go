@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -29,6 +30,8 @@ type Loader struct {
 	ReadFile func(path string) ([]byte, error)
 	// NoVolatile leaves out volatileAnnotations and ci, so their variables need not be set.
 	NoVolatile bool
+	// OnlyDiff reads just include and diff, so the variables of the other keys need not be set.
+	OnlyDiff bool
 }
 
 // Load reads and checks rules files, as if each included the one before it.
@@ -54,6 +57,17 @@ func (l Loader) LoadNode(path string, root *yaml.Node) (Rules, error) {
 		return Rules{}, err
 	}
 	return stack.rules, nil
+}
+
+func (l Loader) unreadKeys() []string {
+	switch {
+	case l.OnlyDiff:
+		all := jsonKeys(reflect.TypeFor[Rules]())
+		return slices.DeleteFunc(all, func(key string) bool { return key == "include" || key == "diff" })
+	case l.NoVolatile:
+		return []string{"volatileAnnotations", "ci"}
+	}
+	return nil
 }
 
 func (l Loader) read(path string) ([]byte, error) {
@@ -132,9 +146,7 @@ func (s *fileStack) checkCycle(path string) error {
 func (s *fileStack) add(path string, root *yamledit.Node) error {
 	s.open = append(s.open, path)
 	defer func() { s.open = s.open[:len(s.open)-1] }()
-	if s.loader.NoVolatile {
-		root = yamledit.WithoutKeys(root, "volatileAnnotations", "ci")
-	}
+	root = yamledit.WithoutKeys(root, s.loader.unreadKeys()...)
 	d := decoder{loader: &s.loader, path: path}
 	var own Rules
 	if err := d.decodeInto(&own, root, "the file"); err != nil {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/helm-stamp/helm-stamp/internal/images"
 	"github.com/helm-stamp/helm-stamp/internal/manifest"
 	"github.com/helm-stamp/helm-stamp/internal/yamledit"
 )
@@ -16,6 +17,8 @@ type object struct {
 	rule  *rule // that is being applied
 	// addedBy is set for an object that a rule adds. It misses the edits before that.
 	addedBy *plannedAddition
+
+	finder images.Finder
 
 	attempt
 	// What an earlier attempt has shown.
@@ -30,6 +33,7 @@ type attempt struct {
 	hookIsRefused bool
 	wantsChecksum bool
 	relabelled    []relabelling
+	lastStamped   *yamledit.Node
 	defaults      []appliedDefault
 	formerNames   map[renamedImage][]string
 }

@@ -42,7 +42,7 @@ func (allowedRegistries) traits() traits {
 
 func (allowed allowedRegistries) apply(o *object) error {
 	reported := map[images.Reference]bool{}
-	for _, site := range images.Find(o.Object) {
+	for _, site := range o.finder.Find(o.Object) {
 		isAllowed := slices.ContainsFunc(allowed, func(registry string) bool { return isInRegistry(site.FullName(), registry) })
 		if isAllowed || reported[site.Reference] {
 			continue

@@ -28,8 +28,6 @@ type Options struct {
 	Log io.Writer
 	// Explain also logs which rule changed which field.
 	Explain bool
-	// FromHelm has no effect.
-	FromHelm bool
 }
 
 // Error is a fault in one object of the manifests. Find it with [errors.As].

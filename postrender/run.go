@@ -2,6 +2,7 @@ package postrender
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -128,7 +129,8 @@ const leastBody = 256
 // parse leaves an object's body as text if nothing reads it, and Helm's mark
 // shows that Helm has parsed it. Any other input is checked in full.
 func parse(doc manifest.Document, readsBody func(head *manifest.Object) bool) (parsed *manifest.Parsed, rest []byte, err error) {
-	if doc.Source != "" || bytes.Contains(doc.Text, []byte(manifest.FilenameAnnotation)) {
+	mayBeMarked := doc.Source != "" || bytes.Contains(doc.Text, []byte(manifest.FilenameAnnotation))
+	if mayBeMarked && !readsBody(guessKind(doc)) {
 		head, rest := doc.ParseHead(leastBody)
 		if head != nil && head.Objects[0].Source != "" && !readsBody(head.Objects[0]) {
 			return head, rest, nil
@@ -136,6 +138,17 @@ func parse(doc manifest.Document, readsBody func(head *manifest.Object) bool) (p
 	}
 	parsed, err = doc.Parse()
 	return parsed, nil, err
+}
+
+// guessKind saves parsing a head for nothing. A wrong guess costs only time.
+func guessKind(doc manifest.Document) *manifest.Object {
+	field := func(key string) string {
+		_, rest, _ := bytes.Cut(doc.Text[:min(len(doc.Text), leastBody)], []byte(key+": "))
+		value, _, _ := bytes.Cut(rest, []byte("\n"))
+		return string(value)
+	}
+	// With no kind near the top, assume the kind whose body is read least.
+	return &manifest.Object{APIVersion: field("apiVersion"), Kind: cmp.Or(field("kind"), crdKind)}
 }
 
 // readsBody reports whether anything in the run may look past the metadata of an object.

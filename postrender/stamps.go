@@ -154,7 +154,11 @@ func (s stamps) stamped(o *object, holder *yamledit.Node, at yamledit.Path, key 
 		if !isMapOrNull(m) {
 			return nil, o.wrongType(m, at.Key(key).Key(field.name), yamledit.Map)
 		}
-		metadata = yamledit.With(metadata, field.name, withStamps(quoteScalars(m), field.stamps))
+		if m != o.lastStamped { // which has only strings already
+			m = quoteScalars(m)
+		}
+		o.lastStamped = withStamps(m, field.stamps)
+		metadata = yamledit.With(metadata, field.name, o.lastStamped)
 	}
 	if len(s.annotations) > 0 {
 		annotations := yamledit.Get(metadata, "annotations")

@@ -72,7 +72,7 @@ func Load(r Request) (*Config, error) {
 
 // LoadForDiff reads only the diff settings, so the variables of the other rules need not be set.
 func LoadForDiff(r Request) (postrender.Rules, error) {
-	r.Loader = &postrender.Loader{LookupEnv: r.Env.Lookup}
+	r.Loader = &postrender.Loader{LookupEnv: r.Env.Lookup, OnlyDiff: true}
 	var c Config
 	err := c.addFiles(r)
 	return c.Rules, err

@@ -26,11 +26,23 @@ func isCustom(o *manifest.Object) bool {
 }
 
 // Find returns the images that o names, in the order in which they are written.
-func Find(o *manifest.Object) []Site {
+func Find(o *manifest.Object) []Site { return new(Finder).Find(o) }
+
+// Finder is for an object that is searched several times, with edits between.
+// It remembers the long texts that hold no image, such as dashboards.
+type Finder struct{ barren map[keyedText]bool }
+
+type keyedText struct {
+	key  string
+	text *yamledit.Node
+}
+
+// Find is the function [Find].
+func (memory *Finder) Find(o *manifest.Object) []Site {
 	if !MayHold(o) {
 		return nil
 	}
-	f := finder{isCustom: isCustom(o)}
+	f := search{Finder: memory, isCustom: isCustom(o)}
 	if o.Kind == "ConfigMap" && !f.isCustom {
 		f.visitConfigMap(o.Node)
 	} else {
@@ -39,8 +51,9 @@ func Find(o *manifest.Object) []Site {
 	return f.confirmed()
 }
 
-// finder walks one object.
-type finder struct {
+// search is one walk over an object.
+type search struct {
+	*Finder
 	isCustom bool
 	steps    []step // to the node being visited
 	found    []candidate
@@ -52,17 +65,17 @@ type candidate struct {
 	verdict verdict
 }
 
-func (f *finder) add(site Site, v verdict) {
+func (f *search) add(site Site, v verdict) {
 	site.steps = slices.Clone(f.steps)
 	f.found = append(f.found, candidate{Site: site, verdict: v})
 }
 
-func (f *finder) enter(s step) { f.steps = append(f.steps, s) }
+func (f *search) enter(s step) { f.steps = append(f.steps, s) }
 
-func (f *finder) leave() { f.steps = f.steps[:len(f.steps)-1] }
+func (f *search) leave() { f.steps = f.steps[:len(f.steps)-1] }
 
 // confirmed settles the candidates that depend on what else the object names.
-func (f *finder) confirmed() []Site {
+func (f *search) confirmed() []Site {
 	hosts := map[string]bool{}
 	setsRegistry := false
 	for _, c := range f.found {
@@ -83,7 +96,7 @@ func (f *finder) confirmed() []Site {
 	return sites
 }
 
-func (f *finder) visitConfigMap(configMap *yamledit.Node) {
+func (f *search) visitConfigMap(configMap *yamledit.Node) {
 	f.enter(step{key: "data"})
 	for _, entry := range yamledit.Entries(yamledit.Get(configMap, "data")) {
 		f.enter(step{key: entry.Name})
@@ -94,7 +107,7 @@ func (f *finder) visitConfigMap(configMap *yamledit.Node) {
 }
 
 // visit looks for containers in n, the value of key. If scans is set, it also reads all text.
-func (f *finder) visit(n *yamledit.Node, key string, scans bool) {
+func (f *search) visit(n *yamledit.Node, key string, scans bool) {
 	switch yamledit.Resolve(n).Kind {
 	case yaml.MappingNode:
 		f.visitMap(n, key, scans)
@@ -107,7 +120,7 @@ func (f *finder) visit(n *yamledit.Node, key string, scans bool) {
 	}
 }
 
-func (f *finder) visitList(list *yamledit.Node, key string, scans bool) {
+func (f *search) visitList(list *yamledit.Node, key string, scans bool) {
 	itemKey := key
 	for i, item := range yamledit.Items(list) {
 		f.enter(step{index: i, isItem: true})
@@ -125,7 +138,7 @@ func isFlag(argument string) bool {
 	return strings.HasPrefix(argument, "-") && !strings.ContainsAny(argument, "= ")
 }
 
-func (f *finder) visitMap(m *yamledit.Node, key string, scans bool) {
+func (f *search) visitMap(m *yamledit.Node, key string, scans bool) {
 	if scans && yamledit.Text(yamledit.Get(m, "kind")) == "Secret" {
 		return
 	}
@@ -153,13 +166,13 @@ func (f *finder) visitMap(m *yamledit.Node, key string, scans bool) {
 	}
 }
 
-func (f *finder) isUnder(key string) bool { return slices.Contains(f.steps, step{key: key}) }
+func (f *search) isUnder(key string) bool { return slices.Contains(f.steps, step{key: key}) }
 
 // istioPlaceholder stands where Istio's injector will put its own image.
 const istioPlaceholder = "auto"
 
 // addField adds a value that can only be an image. Its tag may be a template.
-func (f *finder) addField(value *yamledit.Node, site Site) {
+func (f *search) addField(value *yamledit.Node, site Site) {
 	text := yamledit.Text(value)
 	site.Reference = Parse(text)
 	if text == istioPlaceholder || !IsName(site.Name) {

@@ -16,7 +16,7 @@ func (p parts) has(key string) bool {
 
 // addParts adds the image that m, the value of key, spreads over several keys,
 // as in {registry, repository, tag}. It returns the keys that it took.
-func (f *finder) addParts(m *yamledit.Node, key string) parts {
+func (f *search) addParts(m *yamledit.Node, key string) parts {
 	p := partsOf(m, key)
 	if p.name == "" {
 		return parts{}

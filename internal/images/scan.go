@@ -9,23 +9,36 @@ import (
 
 // scan adds the images in a string, the value of key. The string may be one
 // image, an argument, a script or a whole file.
-func (f *finder) scan(n *yamledit.Node, key string) {
+func (f *search) scan(n *yamledit.Node, key string) {
 	n = yamledit.Resolve(n)
 	if !strings.ContainsAny(n.Value, ":/.") || yamledit.TypeOf(n) != yamledit.String || n.Tag == "!!binary" {
 		return
 	}
-	s := scanner{finder: f, node: n, text: n.Value, outerKey: key, listKey: key}
+	id := keyedText{key: key, text: n}
+	if f.barren[id] {
+		return
+	}
+	s := scanner{search: f, node: n, text: n.Value, outerKey: key, listKey: key}
 	s.holdsPod = strings.Contains(s.text, "containers:") || strings.Contains(s.text, `"containers"`)
-	start := 0
+	start, foundBefore := 0, len(f.found)
 	for line := range strings.Lines(s.text) {
 		s.scanLine(start, start+len(line))
 		start += len(line)
 	}
+	if len(f.found) == foundBefore && len(s.text) >= longText {
+		if f.barren == nil {
+			f.barren = map[keyedText]bool{}
+		}
+		f.barren[id] = true
+	}
 }
+
+// longText is the size from which it pays to remember a text.
+const longText = 256
 
 // scanner reads one string word by word, and knows which key each word is the value of.
 type scanner struct {
-	*finder
+	*search
 	node     *yamledit.Node
 	text     string
 	outerKey string // whose value the whole string is
@@ -45,7 +58,7 @@ func (s *scanner) scanLine(start, end int) {
 		if from == to {
 			break
 		}
-		if strings.Trim(s.text[start:from], " \t\"'\\=,[") != "" {
+		if key != "" && !isPlainGap(s.text[start:from]) {
 			key = "" // a template or an expression starts, and the word is no plain value
 		}
 		word := s.text[from:to]
@@ -68,6 +81,18 @@ func (s *scanner) scanLine(start, end int) {
 	case !strings.HasPrefix(line, "-") && !strings.HasSuffix(line, ","):
 		s.listKey = ""
 	}
+}
+
+// isPlainGap reports whether only quotes and punctuation stand between a key and a word.
+func isPlainGap(gap string) bool {
+	for i := range len(gap) {
+		switch gap[i] {
+		case ' ', '\t', '"', '\'', '\\', '=', ',', '[':
+		default:
+			return false
+		}
+	}
+	return true
 }
 
 // nextWord returns the bounds of the next run of characters that an image may hold.
@@ -122,7 +147,7 @@ func endOfURL(text string, from int) int {
 // consider adds the word between from and to if it is an image, and reports whether it is.
 func (s *scanner) consider(from, to int, key string) bool {
 	word := s.text[from:to]
-	if !strings.Contains(word, "/") && !mayHint(key) {
+	if !mayBeImage(word, key) {
 		return false
 	}
 	if from > 0 && strings.IndexByte("$})*%^~\\", s.text[from-1]) >= 0 {
@@ -159,6 +184,17 @@ func (s *scanner) consider(from, to int, key string) bool {
 	site.end = from + len(site.String())
 	s.add(site, v)
 	return true
+}
+
+// mayBeImage quickly rules out most words.
+func mayBeImage(word, key string) bool {
+	switch {
+	case key == "image" || strings.Contains(word, "/"):
+		return true
+	case word == ":":
+		return false
+	}
+	return (strings.Contains(word, ":") || strings.Contains(word, ".")) && mayHint(key)
 }
 
 // isWholeValue reports whether the word follows its key directly, and nothing more of the value follows it.

@@ -71,11 +71,6 @@ func (m *Matcher) UsesRelease() bool {
 	return m.spec.Release != nil || slices.ContainsFunc(m.anyOf, (*Matcher).UsesRelease)
 }
 
-// UsesNamespace reports whether m has a condition on the namespace.
-func (m *Matcher) UsesNamespace() bool {
-	return m.spec.Namespace != nil || slices.ContainsFunc(m.anyOf, (*Matcher).UsesNamespace)
-}
-
 // ReadsBody reports whether m may look past an object's metadata.
 func (m *Matcher) ReadsBody() bool {
 	return len(m.fields) > 0 || slices.ContainsFunc(m.anyOf, (*Matcher).ReadsBody)
