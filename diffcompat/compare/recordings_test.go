@@ -61,3 +61,14 @@ func TestRecordings(t *testing.T) {
 		})
 	}
 }
+
+func TestManualShowsARealReport(t *testing.T) {
+	page, err := os.ReadFile(filepath.Join("..", "..", "docs", "review.md"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := report(t, recording(t, "deployed.yaml"), recording(t, "next.yaml"), compare.Options{Release: "ledger"}, markdown)
+	if !strings.Contains(string(page), got) {
+		t.Errorf("docs/review.md lacks today's report:\n%s", got)
+	}
+}
