@@ -42,7 +42,7 @@ func TestRulesExamplesLoad(t *testing.T) {
 	loaded := 0
 	for _, page := range pages() {
 		for _, block := range blocks(read(t, page), "yaml") {
-			if strings.HasPrefix(block[2], "# helmfile.yaml\n") {
+			if regexp.MustCompile(`^# (helmfile|kustomization|stamp|values)\.yaml\n`).MatchString(block[2]) {
 				continue
 			}
 			files := map[string]string{"helm-stamp.yaml": block[2], "api.yaml": "spec: {}", "ingress.yaml": "[]"}
