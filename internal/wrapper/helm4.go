@@ -62,7 +62,7 @@ func (helm4) aroundDeploy(edit filter, _ args.Line, plain *plainRender) filter {
 			return false
 		})
 	})
-	plain.startIf(someAreUnread)
+	plain.startIf(func() bool { return someAreUnread() || sources.SuggestsDamage() })
 	restore := func(_ context.Context, manifests []byte) ([]byte, error) {
 		if someAreUnread() || helm4fix.MayBeDamaged(manifests) || sources.MayHideDamage(manifests) {
 			return restored(manifests, plain.get)

@@ -1,2 +1,8 @@
 labels: {team: payments}
-ci: true
+rules:
+  - pods:
+      append: {imagePullSecrets: [{name: mirror}]}
+    containers:
+      default: {resources: {requests: {cpu: 10m}}}
+    checksums: true
+  - images: [{newRegistry: "mirror.example.com/{registry}"}]

@@ -1,3 +1,2 @@
-helmBinary: helm-stamp
 releases:
   - {name: ledger, namespace: books, chart: ./ledger}

@@ -1,1 +1,2 @@
 currency: EUR
+tag: "1.27"
