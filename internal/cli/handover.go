@@ -1,14 +1,17 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/helm-stamp/helm-stamp/internal/helm"
 	"github.com/helm-stamp/helm-stamp/internal/helm/args"
 	"github.com/helm-stamp/helm-stamp/internal/helmdiff"
+	"github.com/helm-stamp/helm-stamp/internal/relayout"
+	"github.com/helm-stamp/helm-stamp/internal/wrapper"
 )
 
 // notForHelmDiff are the flags of a diff that helm-diff does not know, or gets in another way.
@@ -25,34 +28,54 @@ func (d *diffCommand) handOver(ctx context.Context, reason string) error {
 	if err != nil {
 		return err
 	}
-	line := args.Parse(d.words, takesValue(d.flags.FlagSet)).Without(notForHelmDiff...)
-	switch {
-	case d.flags.subcommand == "upgrade":
-		upgrade, err := d.newUpgrade(ctx, h, d.flags.deploy(d.operands[0], d.operands[1]))
-		if err != nil {
-			return err
-		}
-		if upgrade.Live {
-			line = line.WithOn("three-way-merge")
-		}
-	case d.reporter.File != "": // an upgrade's render writes the report itself
-		if err := d.reporter.Record(d.run(ctx)); err != nil {
-			return err
-		}
+	handover, err := d.newHandover(ctx, h)
+	if err != nil {
+		return err
 	}
-	handover := helmdiff.Handover{Words: d.words, Stamped: d.flags.options.Stamped}
+	line := args.Parse(d.words, takesValue(d.flags.FlagSet)).Without(notForHelmDiff...)
+	if handover.Live {
+		line = line.WithOn("three-way-merge")
+	}
 	result, err := handover.Run(ctx, helmdiff.Call{Helm: h, Reason: reason, Line: line, Color: d.flags.format.Color, Streams: d.Streams})
 	if err != nil {
 		return err
 	}
-	if len(result.Findings) > 0 && (d.flags.format.ShowsFindings() || d.flags.format.Output == "dyff") {
-		findings := []byte(strings.Join(result.Findings, "\n") + "\n")
-		return d.finish(ctx, append(findings, result.Report...), result.Changed)
-	}
+	showsFindings := d.flags.format.ShowsFindings() || d.flags.format.Output == "dyff"
+	var report []byte
 	for _, finding := range result.Findings {
-		d.note("%s", finding)
+		if showsFindings {
+			report = fmt.Appendln(report, finding)
+		} else {
+			d.note("%s", finding)
+		}
 	}
-	return d.finish(ctx, result.Report, result.Changed)
+	return d.finish(ctx, append(report, result.Report...), result.Changed)
+}
+
+// newHandover checks the rules before helm-diff starts.
+func (d *diffCommand) newHandover(ctx context.Context, h *helm.Helm) (helmdiff.Handover, error) {
+	handover := helmdiff.Handover{Words: d.words}
+	if d.flags.subcommand == "upgrade" { // its render will write the report
+		upgrade, err := d.newUpgrade(ctx, h, d.flags.deploy(d.operands[0], d.operands[1]))
+		if err != nil {
+			return handover, err
+		}
+		handover.Live = upgrade.Live && !d.flags.isOffline()
+	} else if err := d.recordBuiltIn(ctx, h); err != nil {
+		return handover, err
+	}
+	o := d.flags.options
+	handover.Options = relayout.Options{Namespace: o.Namespace, Release: o.Release, Stamped: o.Stamped, Ignore: o.Ignore, Mask: o.Mask}
+	return handover, nil
+}
+
+// recordBuiltIn loads the settings, and runs the built-in diff if HELM_STAMP_REPORT wants it.
+func (d *diffCommand) recordBuiltIn(ctx context.Context, h *helm.Helm) error {
+	if d.reporter.File != "" {
+		return d.reporter.Record(d.run(ctx))
+	}
+	release := cmp.Or(valueOf(d.flags.FlagSet, "release"), revisionNamed(d.operands[0]).Release)
+	return d.loadSettings(release, wrapper.ClusterSettings(ctx, h, d.flags.common()).Namespace())
 }
 
 // answerHelmDiff answers a call of helm that helm-diff makes during a handover.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"os"
+	"regexp"
 	"slices"
 
 	"github.com/helm-stamp/helm-stamp/diffcompat/compare"
@@ -13,6 +14,7 @@ import (
 	"github.com/helm-stamp/helm-stamp/internal/helm/args"
 	"github.com/helm-stamp/helm-stamp/internal/manifest"
 	"github.com/helm-stamp/helm-stamp/internal/relayout"
+	"github.com/helm-stamp/helm-stamp/internal/wrapper"
 )
 
 // ReadsRelease reports whether line is helm-diff's "get manifest" or "get hooks".
@@ -26,7 +28,7 @@ func (h *Handover) Release(ctx context.Context, program *helm.Helm, line args.Li
 	if err != nil {
 		return nil, err
 	}
-	return h.withoutVolatile(stream)
+	return h.shown(stream)
 }
 
 // DeployOf returns the deploy that helm-diff's template command stands for.
@@ -48,10 +50,10 @@ func (h *Handover) Template(ctx context.Context, upgrade diff.Upgrade, reporter 
 	if err := reporter.Record(outcome, err); err != nil {
 		return nil, err
 	}
-	if err := h.leaveNotes(outcome, preview.Deployed.Joined(), upgrade.Wrapper.UpgradesCRDs); err != nil {
+	if err := h.leaveNotes(outcome, preview, upgrade.Wrapper.UpgradesCRDs); err != nil {
 		return nil, err
 	}
-	deployed, err := h.withoutVolatile(preview.Deployed.Joined())
+	deployed, err := h.shown(preview.Deployed.Joined())
 	if err != nil {
 		return nil, err
 	}
@@ -62,15 +64,14 @@ func (h *Handover) Template(ctx context.Context, upgrade diff.Upgrade, reporter 
 	if upgrade.Line.IsOn("no-hooks") {
 		next.Hooks = nil
 	}
-	stream, err := h.withoutVolatile(next.Joined())
+	stream, err := h.shown(next.Joined())
 	if err != nil {
 		return nil, err
 	}
-	o := upgrade.Options
-	return relayout.Next(deployed, stream, relayout.Options{Namespace: o.Namespace, Release: o.Release, Stamped: o.Stamped, Ignore: o.Ignore, Mask: o.Mask})
+	return relayout.Next(deployed, stream, h.Options)
 }
 
-func (h *Handover) leaveNotes(outcome diff.Outcome, deployed []byte, upgradesCRDs bool) error {
+func (h *Handover) leaveNotes(outcome diff.Outcome, preview wrapper.Preview, upgradesCRDs bool) error {
 	var notes Notes
 	for _, finding := range outcome.Findings() {
 		notes.Findings = append(notes.Findings, finding.String())
@@ -79,13 +80,9 @@ func (h *Handover) leaveNotes(outcome diff.Outcome, deployed []byte, upgradesCRD
 	if upgradesCRDs { // helm-diff does not see crds/
 		notes.MustDeploy = outcome.Changed()
 	}
-	if bytes.Contains(deployed, []byte(manifest.VolatileAnnotation)) {
-		objects, _ := manifest.Objects(deployed) // it has just been compared
-		for _, o := range objects {
-			notes.Volatile = append(notes.Volatile, o.VolatileKeys()...)
-		}
-		notes.Volatile = slices.DeleteFunc(notes.Volatile, func(key string) bool { return slices.Contains(h.Stamped, key) })
-		notes.Volatile = append(notes.Volatile, manifest.VolatileAnnotation)
+	if h.Live {
+		notes.Volatile = h.volatileKeys(preview.Deployed.Joined())
+		notes.Checksums = checksums(slices.Concat(preview.Deployed.Joined(), preview.Next.Manifest, preview.Next.Hooks))
 	}
 	text, err := json.Marshal(notes)
 	if err != nil {
@@ -94,12 +91,38 @@ func (h *Handover) leaveNotes(outcome diff.Outcome, deployed []byte, upgradesCRD
 	return os.WriteFile(h.Notes, text, 0o600)
 }
 
+func (h *Handover) volatileKeys(stream []byte) []string {
+	keys := []string{manifest.VolatileAnnotation}
+	objects, _ := manifest.Objects(stream) // it has just been compared
+	for _, o := range objects {
+		keys = append(keys, o.VolatileKeys()...)
+	}
+	return slices.DeleteFunc(keys, func(key string) bool { return slices.Contains(h.Options.Stamped, key) })
+}
+
+func checksums(stream []byte) []string {
+	var digests []string
+	for _, found := range regexp.MustCompile(`helm-stamp/checksum\W+([0-9a-f]{64})`).FindAllSubmatch(stream, -1) {
+		digests = append(digests, string(found[1]))
+	}
+	return digests
+}
+
+// shown returns stream without what a diff must not show.
+func (h *Handover) shown(stream []byte) ([]byte, error) {
+	stream, err := h.withoutVolatile(stream)
+	if err != nil || h.Live { // a token would differ from the live value for ever
+		return stream, err
+	}
+	return relayout.Conceal(stream, h.Key, h.Options)
+}
+
 func (h *Handover) withoutVolatile(stream []byte) ([]byte, error) {
 	if !bytes.Contains(stream, []byte(manifest.VolatileAnnotation)) {
 		return stream, nil
 	}
 	return manifest.EditStream(stream, func(o *manifest.Object) error {
-		o.DropVolatile(o.VolatileKeys(), h.Stamped)
+		o.DropVolatile(o.VolatileKeys(), h.Options.Stamped)
 		return nil
 	})
 }

@@ -5,6 +5,7 @@ package helmdiff
 import (
 	"bytes"
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"github.com/helm-stamp/helm-stamp/internal/helm"
 	"github.com/helm-stamp/helm-stamp/internal/helm/args"
 	"github.com/helm-stamp/helm-stamp/internal/helm/plugin"
+	"github.com/helm-stamp/helm-stamp/internal/relayout"
 )
 
 const handoverVariable = "HELM_STAMP_HANDOVER"
@@ -22,8 +24,13 @@ const handoverVariable = "HELM_STAMP_HANDOVER"
 type Handover struct {
 	// Words is the diff's own command line.
 	Words []string
-	// Stamped are the ordinary annotations, which count even if a release lists them as volatile.
-	Stamped []string
+	// Options say which annotations count, and what is ignored or masked.
+	Options relayout.Options
+	// Live is true if helm-diff reads the live objects. They do not pass through here.
+	Live bool
+
+	// Key makes the tokens that stand for masked values.
+	Key []byte
 	// Notes is a file in which the render leaves its [Notes].
 	Notes string
 }
@@ -36,6 +43,8 @@ type Notes struct {
 	MustDeploy bool
 	// Volatile are the keys of the release's volatile annotations.
 	Volatile []string
+	// Checksums are the pods' digests, against which a weak Secret could be guessed.
+	Checksums []string
 }
 
 // Current returns the handover that this process is part of, or nil.
@@ -71,6 +80,10 @@ func (h Handover) Run(ctx context.Context, call Call) (Result, error) {
 	if err := requirePlugin(ctx, call.Helm, call.Reason); err != nil {
 		return Result{}, err
 	}
+	if h.Live && len(h.Options.Ignore)+len(h.Options.Mask) > 0 {
+		return Result{}, fmt.Errorf("with %s helm-diff reads the live objects itself, so diff.ignore and diff.mask could not hold; use the built-in diff", call.Reason)
+	}
+	h.Key = []byte(rand.Text())
 	notes, err := os.CreateTemp("", "helm-stamp-")
 	if err != nil {
 		return Result{}, err
@@ -96,7 +109,7 @@ func (h Handover) Run(ctx context.Context, call Call) (Result, error) {
 	}
 	_ = json.NewDecoder(notes).Decode(&result.Notes) // only an upgrade leaves any
 	result.Changed = result.Changed || result.MustDeploy
-	result.Report = withoutVolatileContext(report.Bytes(), result.Volatile)
+	result.Report = result.tidy(report.Bytes())
 	return result, nil
 }
 
@@ -131,11 +144,14 @@ func (h Handover) host(ctx context.Context, call Call) (*helm.Helm, error) {
 	return host, nil
 }
 
-// withoutVolatileContext is for a diff of live objects, which helm-diff gets from the cluster itself.
-func withoutVolatileContext(report []byte, volatile []string) []byte {
+// tidy is for a diff of live objects, which helm-diff gets from the cluster itself.
+func (n Notes) tidy(report []byte) []byte {
+	for _, checksum := range n.Checksums {
+		report = bytes.ReplaceAll(report, []byte(checksum), []byte("(hidden)"))
+	}
 	const annotationIndent = "      " // of a context line in metadata.annotations
 	isVolatile := map[string]bool{}
-	for _, key := range volatile {
+	for _, key := range n.Volatile {
 		isVolatile[annotationIndent+key] = true
 	}
 	var out []byte
