@@ -24,8 +24,8 @@ archives:
       - LICENSE
       - README.md
       - plugin.complete
-      - {src: .tools/package/plugin.yaml, strip_parent: true}
-      - {src: scripts/install-plugin*, strip_parent: true}
+      - {src: ".tools/package/{{ .Os }}/plugin.yaml", strip_parent: true}
+      - {src: scripts/install-plugin, strip_parent: true}
   # The layout of `helm plugin package`, the only one that Helm 4 takes from a local file.
   - id: nested
     name_template: "stamp-{{ .Version }}-{{ .Os }}-{{ .Arch }}"

@@ -1,43 +1,28 @@
-# The legacy format, because it is the only one that both Helm 3 and Helm 4 load.
+# Only the fields that every Helm knows. Before 3.18, one unknown field here,
+# such as args or platformHooks, keeps Helm from loading any plugin at all.
 name: stamp
-version: 0.1.0
-usage: put labels and annotations on everything that a chart renders
-description: Puts labels and annotations on everything that a chart renders. See "helm stamp --help".
+version: 0.2.0
+usage: edit everything that a chart renders, and preview a deploy
+description: Adds labels, annotations and other edits to everything that a chart renders. See "helm stamp --help".
 
+# Before 3.18, Helm passes over an entry that names no system.
 platformCommand:
-  - command: $HELM_PLUGIN_DIR/bin/helm-stamp
+  - os: linux
+    command: $HELM_PLUGIN_DIR/bin/helm-stamp
+  - os: darwin
+    command: $HELM_PLUGIN_DIR/bin/helm-stamp
   - os: windows
     command: $HELM_PLUGIN_DIR/bin/helm-stamp.exe
+  - command: $HELM_PLUGIN_DIR/bin/helm-stamp
 
-platformHooks:
-  install:
-    - command: sh
-      args: [$HELM_PLUGIN_DIR/scripts/install-plugin, install]
-    - os: windows
-      command: powershell
-      args: [-NoProfile, -ExecutionPolicy, Bypass, -File, $HELM_PLUGIN_DIR/scripts/install-plugin.ps1, install]
-  update:
-    - command: sh
-      args: [$HELM_PLUGIN_DIR/scripts/install-plugin, update]
-    - os: windows
-      command: powershell
-      args: [-NoProfile, -ExecutionPolicy, Bypass, -File, $HELM_PLUGIN_DIR/scripts/install-plugin.ps1, update]
-  # Removes what `helm stamp setup` registered. It is inline because Helm deletes
-  # this folder first, and has no variables because Helm would paste in their values.
-  delete:
-    - command: sh
-      args:
-        - -ec
-        - |
-          cd "$(dirname "$(printenv HELM_PLUGIN_DIR)")"
-          if [ -f stamp-renderer/.helm-stamp ]; then rm -r stamp-renderer; fi
-          if [ -f stamp-diff/.helm-stamp ]; then rm -r stamp-diff; fi
-    - os: windows
-      command: powershell
-      args:
-        - -NoProfile
-        - -Command
-        - >-
-          Set-Location -ErrorAction Stop -LiteralPath (Split-Path (Get-Item env:HELM_PLUGIN_DIR).Value);
-          if (Test-Path stamp-renderer/.helm-stamp) { Remove-Item -Recurse -Force stamp-renderer };
-          if (Test-Path stamp-diff/.helm-stamp) { Remove-Item -Recurse -Force stamp-diff }
+# Helm runs each hook with sh. They have no variables, because some versions of
+# Helm would paste in their values, or nothing.
+hooks:
+  install: sh "$(printenv HELM_PLUGIN_DIR)/scripts/install-plugin" install
+  update: sh "$(printenv HELM_PLUGIN_DIR)/scripts/install-plugin" update
+  # Removes what `helm stamp setup` registered. It is inline because Helm deletes this folder first.
+  delete: |
+    set -e
+    cd "$(dirname "$(printenv HELM_PLUGIN_DIR)")"
+    if [ -f stamp-renderer/.helm-stamp ]; then rm -r stamp-renderer; fi
+    if [ -f stamp-diff/.helm-stamp ]; then rm -r stamp-diff; fi

@@ -25,7 +25,10 @@ jobs:
         run: test "$GITHUB_REF_NAME" = "v$(scripts/version)"
       - uses: actions/setup-go@v6
         with:
-          go-version-file: go.mod
+          # The latest patch. go.mod names the oldest Go that can build the project.
+          go-version: "1.26"
+          check-latest: true
+          cache: false
       - uses: mamba-org/setup-micromamba@v2
         with:
           micromamba-binary-path: ${{ runner.temp }}/bin/micromamba

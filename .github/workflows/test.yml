@@ -19,7 +19,12 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-go@v6
         with:
-          go-version-file: go.mod
+          # The latest patch. go.mod names the oldest Go that can build the project.
+          go-version: "1.26"
+          check-latest: true
+          cache-dependency-path: |
+            go.sum
+            test/go.sum
       - uses: mamba-org/setup-micromamba@v2
         with:
           micromamba-binary-path: ${{ runner.temp }}/bin/micromamba

@@ -25,9 +25,10 @@ spec:
           parameters:
             - name: releaseName
               string: ledger
+            # dig allows for a cluster with no annotations, such as the local one.
             - name: set
               map:
-                currency: '{{ index .metadata.annotations "example.com/currency" }}'
+                currency: '{{ index (dig "metadata" "annotations" dict .) "example.com/currency" | default "EUR" }}'
             - name: labels
               map:
-                region: '{{ index .metadata.annotations "example.com/region" }}'
+                region: '{{ index (dig "metadata" "annotations" dict .) "example.com/region" | default "unknown" }}'

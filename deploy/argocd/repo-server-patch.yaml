@@ -10,6 +10,8 @@ spec:
             runAsUser: 999
             readOnlyRootFilesystem: true
             allowPrivilegeEscalation: false
+            capabilities: {drop: [ALL]}
+            seccompProfile: {type: RuntimeDefault}
           volumeMounts:
             - {name: var-files, mountPath: /var/run/argocd}
             - {name: plugins, mountPath: /home/argocd/cmp-server/plugins}

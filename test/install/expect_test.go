@@ -5,6 +5,7 @@ package install_test
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/helm-stamp/helm-stamp/test/testenv"
@@ -37,6 +38,19 @@ func (m *machine) expectWorkingPlugin(folder, version string) {
 
 	m.run("helm", "stamp", "setup", "--diff")
 	m.expect("\ndiff ", "helm", "plugin", "list")
+	m.expectDeployAndDiff()
+}
+
+// expectDeployAndDiff takes a stamped release through its life, with "helm stamp" and our "helm diff".
+func (m *machine) expectDeployAndDiff() {
+	m.Helper()
+	release := []string{"demo", "chart", "--namespace=install-" + m.helm.String()}
+	helm := func(args ...string) []string { return slices.Concat([]string{"helm"}, args, release) }
+	m.run(helm("stamp", "upgrade", "--install", "--create-namespace", "--add-label=team=payments")...)
+	m.expect("team: payments", "helm", "get", "manifest", "demo", release[2])
+	m.run(helm("diff", "upgrade", "--detailed-exitcode", "--add-label=team=payments")...)
+	m.expect("+     team: books", helm("diff", "upgrade", "--no-color", "--add-label=team=books")...)
+	m.run("helm", "uninstall", "demo", release[2])
 }
 
 // expectWorkingBinary uses the helm-stamp on PATH as a wrapper and as a post-renderer.

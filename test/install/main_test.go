@@ -27,17 +27,26 @@ type machine struct {
 }
 
 func onEachHelm(t *testing.T, test func(m *machine)) {
-	for _, helm := range testenv.Helms(t) {
-		t.Run(helm.String(), func(t *testing.T) { test(newMachine(t, helm)) })
+	run := func(t *testing.T, helms []testenv.Helm) {
+		for _, helm := range helms {
+			t.Run(helm.String(), func(t *testing.T) { test(newMachine(t, helm)) })
+		}
 	}
+	run(t, testenv.Helms(t))
+	t.Run("oldest", func(t *testing.T) { run(t, testenv.OldestHelms(t)) })
 }
 
 func newMachine(t *testing.T, helm testenv.Helm) *machine {
 	// The space and the quote catch a path that is pasted into a shell string.
-	m := &machine{T: t, helm: helm, dir: filepath.Join(t.TempDir(), "o'neil user")}
+	home := "o'neil user"
+	if helm.Oldest && helm.Major == 3 {
+		home = "o'neil" // it can run no plugin from a path with a space
+	}
+	m := &machine{T: t, helm: helm, dir: filepath.Join(t.TempDir(), home)}
 	var err error
 	m.env, err = testenv.Isolate(m.dir, filepath.Dir(helm.Path), m.path("bin"))
 	m.must(err)
+	m.env = append(m.env, testenv.Cluster(t).Env())
 	m.must(os.Mkdir(m.path("bin"), 0o755))
 	m.must(os.CopyFS(m.path("chart"), os.DirFS("testdata/chart")))
 	return m

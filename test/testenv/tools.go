@@ -14,18 +14,26 @@ const HelmDiffVariable = "HELM_STAMP_TEST_HELM_DIFF"
 type Helm struct {
 	Major int
 	Path  string
+	// Oldest marks the oldest release of its major version that the docs claim.
+	Oldest bool
 }
 
-// String returns "helm3" or "helm4", which suits a subtest's name.
-func (h Helm) String() string { return fmt.Sprintf("helm%d", h.Major) }
+// String returns "helm3", "helm4-oldest" or the like, which suits a subtest's name.
+func (h Helm) String() string {
+	if h.Oldest {
+		return fmt.Sprintf("helm%d-oldest", h.Major)
+	}
+	return fmt.Sprintf("helm%d", h.Major)
+}
 
 // FindHelms returns the pinned Helm 3 and Helm 4, in that order.
-func FindHelms() ([]Helm, error) {
+func FindHelms() ([]Helm, error) { return findHelms([]Helm{{Major: 3}, {Major: 4}}) }
+
+func findHelms(helms []Helm) ([]Helm, error) {
 	root, err := Root()
 	if err != nil {
 		return nil, err
 	}
-	helms := []Helm{{Major: 3}, {Major: 4}}
 	for i, helm := range helms {
 		helms[i].Path, err = exec.LookPath(filepath.Join(root, ".tools", helm.String(), "helm"))
 		if err != nil {
@@ -39,6 +47,14 @@ func FindHelms() ([]Helm, error) {
 func Helms(t T) []Helm {
 	t.Helper()
 	helms, err := FindHelms()
+	check(t, err)
+	return helms
+}
+
+// OldestHelms returns the oldest Helm 3 and Helm 4 that the docs claim.
+func OldestHelms(t T) []Helm {
+	t.Helper()
+	helms, err := findHelms([]Helm{{Major: 3, Oldest: true}, {Major: 4, Oldest: true}})
 	check(t, err)
 	return helms
 }
