@@ -42,14 +42,13 @@ runtimeConfig:
 }
 
 // RegisterDiff adds a plugin named diff to dir. Helm before 3.18 loads no plugin
-// at all if one has "args", so the command is one string.
+// at all if one has "args", and passes over a platformCommand that names no system.
 func RegisterDiff(dir, self string) error {
 	return register(filepath.Join(dir, diffFolder), self, fmt.Sprintf(`name: diff
 version: %s
 usage: Preview an upgrade, with helm-stamp
 description: The diff that is built into helm-stamp
-platformCommand:
-  - command: "${HELM_PLUGIN_DIR}/%s diff"
+command: "${HELM_PLUGIN_DIR}/%s diff"
 `, DiffVersion, programName()))
 }
 
