@@ -11,5 +11,6 @@ spec:
       - {name: valueFiles, collectionType: array, title: Values files}
       - {name: values, collectionType: string, title: Values as YAML}
       - {name: set, collectionType: map, title: Values as for --set}
+      - {name: skipSchemaValidation, collectionType: string, itemType: boolean, title: Skip values.schema.json}
       - {name: labels, collectionType: map, title: Labels for every object}
       - {name: annotations, collectionType: map, title: Annotations for every object}

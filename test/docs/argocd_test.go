@@ -89,7 +89,7 @@ func TestApplicationSetRunsThePlugin(t *testing.T) {
 	}
 	var announced []string
 	for _, p := range plugin.Spec.Parameters.Static {
-		value := map[string]string{"releaseName": `"r"`, "values": `"currency: JPY"`, "valueFiles": `["values.yaml"]`}[p.Name]
+		value := map[string]string{"releaseName": `"r"`, "skipSchemaValidation": `"true"`, "values": `"currency: JPY"`, "valueFiles": `["values.yaml"]`}[p.Name]
 		if p.CollectionType == "map" {
 			value = `{"a": "b"}`
 		}
@@ -101,7 +101,6 @@ func TestApplicationSetRunsThePlugin(t *testing.T) {
 			"[" + strings.Join(announced, ",") + "]": "(?s)name: r\n.*currency: JPY",
 		} {
 			env := append(testenv.Environ(t.TempDir(), helm), "KUBE_VERSION=1.34", "ARGOCD_APP_NAME=ledger-eu", "ARGOCD_APP_SOURCE_PATH="+source.Path, "ARGOCD_APP_PARAMETERS="+parameters)
-			env = append(env, testenv.Cluster(t).Env())
 			out := sh(t, env, filepath.Join(root, "testdata/sample", source.Path), `"$@"`, plugin.Spec.Generate.Command...)
 			if !regexp.MustCompile(want).MatchString(out) {
 				t.Errorf("%s, %s:\n%s", helm, parameters, out)

@@ -110,7 +110,13 @@ func (w *walker) archive(zipped []byte, name string) error {
 		if err != nil {
 			return err
 		}
-		_, inChart, _ := strings.Cut(header.Name, "/") // the first folder is the chart's name
+		// The first folder is the chart's name. Like Helm, this allows for an archive from Windows.
+		separator := "/"
+		if strings.Contains(header.Name, `\`) {
+			separator = `\`
+		}
+		_, inChart, _ := strings.Cut(header.Name, separator)
+		inChart = strings.ReplaceAll(inChart, separator, "/")
 		if err := w.file(path.Join(name, inChart), content); err != nil {
 			return err
 		}
