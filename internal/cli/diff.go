@@ -13,6 +13,7 @@ import (
 	"github.com/helm-stamp/helm-stamp/internal/helm"
 	"github.com/helm-stamp/helm-stamp/internal/helm/args"
 	"github.com/helm-stamp/helm-stamp/internal/helm/plugin"
+	"github.com/helm-stamp/helm-stamp/internal/helmfile"
 	"github.com/helm-stamp/helm-stamp/internal/task"
 	"github.com/helm-stamp/helm-stamp/internal/wrapper"
 	"github.com/helm-stamp/helm-stamp/postrender"
@@ -77,7 +78,8 @@ func (p *process) parseDiff() (*diffCommand, error) {
 		return nil, err
 	}
 	d := &diffCommand{process: p, flags: flags, operands: operands}
-	d.reporter = diff.Reporter{Format: flags.format, File: p.env.Get("HELM_STAMP_REPORT"), Log: diff.NewLog(p.Err)}
+	reportFile := helmfile.Resolve(p.env.Get("HELM_STAMP_REPORT"), p.env)
+	d.reporter = diff.Reporter{Format: flags.format, File: reportFile, Log: diff.NewLog(p.Err)}
 	d.reporter.Format.Title = d.title()
 	return d, nil
 }

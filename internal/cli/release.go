@@ -33,7 +33,12 @@ func (p *process) openRelease(ctx context.Context, h *helm.Helm, line args.Line,
 	}
 	r := &release{helm: h, line: line}
 	r.settings = sync.OnceValue(func() cluster.Settings { return wrapper.ClusterSettings(ctx, h, line) })
-	r.namespace = sync.OnceValue(func() string { return r.settings().Namespace() })
+	r.namespace = sync.OnceValue(func() string {
+		if stated := line.Value("namespace"); stated != "" {
+			return stated
+		}
+		return r.settings().Namespace()
+	})
 
 	request := p.configRequest(stamps)
 	request.Log = log

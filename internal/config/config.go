@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 
 	"github.com/helm-stamp/helm-stamp/internal/helm"
+	"github.com/helm-stamp/helm-stamp/internal/helmfile"
 	"github.com/helm-stamp/helm-stamp/postrender"
 )
 
@@ -126,6 +128,14 @@ func (r Request) NewLoader() (postrender.Loader, error) {
 	return loader, nil
 }
 
+// locate lets a relative path start where helmfile was started, if it is not in the working folder.
+func (r Request) locate(path string) string {
+	if _, err := os.Stat(path); err == nil || path == noFile {
+		return path
+	}
+	return helmfile.Resolve(path, r.Env)
+}
+
 // noFile, in place of a rules file, asks for none.
 const noFile = "none"
 
@@ -133,7 +143,7 @@ const noFile = "none"
 func (r Request) files() ([]string, error) {
 	named := slices.DeleteFunc(slices.Clone(r.Flags.Rules), func(path string) bool { return path == "" })
 	if fromEnv := r.Env.Get("HELM_STAMP_RULES"); len(named) == 0 && fromEnv != "" {
-		named = []string{fromEnv}
+		named = []string{r.locate(fromEnv)}
 	}
 	if len(named) > 0 {
 		return slices.DeleteFunc(named, func(path string) bool { return path == noFile }), nil

@@ -33,17 +33,44 @@ func (s Search) Find() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	starts := []string{workingDir}
-	if s.Root == "" {
-		starts = helmfile.Folders(workingDir, s.Env)
+	var file string
+	if run := s.helmfileRun(); run != nil {
+		file, err = s.underHelmfile(run)
+	} else {
+		file, err = s.from(workingDir)
 	}
-	for _, start := range starts {
-		file, err := s.from(start)
-		if err != nil || file != "" {
-			return shortName(file, workingDir), err
+	return shortName(file, workingDir), err
+}
+
+func (s Search) helmfileRun() *helmfile.Run {
+	if s.Root != "" {
+		return nil
+	}
+	return helmfile.Current(s.Env)
+}
+
+func (s Search) underHelmfile(run *helmfile.Run) (file string, err error) {
+	for _, start := range run.Folders() {
+		file, err = s.from(start)
+		if err != nil {
+			return "", err
+		}
+		if file != "" {
+			break
 		}
 	}
-	return "", nil
+	// Nothing says which helmfile a release is from, so these must not have rules of their own.
+	for _, folder := range run.NestedFolders() {
+		own, err := s.from(folder)
+		if err != nil {
+			return "", err
+		}
+		if own != "" && !helm.SameFile(own, file) {
+			return "", fmt.Errorf("%s would be missed, because helmfile runs helm for %s from above it; under helmfiles:, name that folder's files with *.yaml, or %s",
+				own, folder, wayOut(own))
+		}
+	}
+	return file, nil
 }
 
 // shortName leaves out the folder of a file in the working folder.

@@ -1,11 +1,11 @@
 package helm
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/helm-stamp/helm-stamp/internal/helm/args"
 	"github.com/helm-stamp/helm-stamp/internal/process"
@@ -36,21 +36,17 @@ func (h *Helm) Program(ctx context.Context) (*Helm, error) {
 	if err := cmd.Start(); err != nil {
 		return nil, fmt.Errorf("running %s: %w", h.Path, err)
 	}
-	ended := task.Start(func() (struct{}, error) {
-		defer stop()
-		return struct{}{}, cmd.Wait()
-	})
 	defer func() {
 		_ = stdin.Close()
 		stop()
-		_, _ = ended()
+		_ = cmd.Wait()
 	}()
 
-	const patience = 10 * time.Second
-	for start := time.Now(); ctx.Err() == nil && time.Since(start) < patience; time.Sleep(2 * time.Millisecond) {
-		if program := h.programAmong(process.Family(cmd.Process.Pid)); program != nil {
-			return program, nil
-		}
+	// This is more than a pipe holds, so the write ends only when helm is reading, or has gone.
+	comment := bytes.Repeat([]byte("#"), 1<<20+1)
+	_, _ = task.Interruptibly(ctx, func() (int, error) { return stdin.Write(comment) })
+	if program := h.programAmong(process.Family(cmd.Process.Pid)); program != nil {
+		return program, nil
 	}
 	return nil, fmt.Errorf("%s is a script, and helm-stamp %w", h.Path, ErrHidden)
 }

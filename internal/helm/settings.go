@@ -3,6 +3,8 @@ package helm
 import (
 	"context"
 	"fmt"
+	"path/filepath"
+	"runtime"
 	"strings"
 
 	"github.com/helm-stamp/helm-stamp/internal/helm/args"
@@ -39,4 +41,28 @@ func (h *Helm) Setting(ctx context.Context, name string) (string, error) {
 	}
 	out, err := h.Output(ctx, args.New("env", name), nil)
 	return strings.TrimSpace(string(out)), err
+}
+
+// PluginPath returns HELM_PLUGINS. Every Helm 4 deploy needs it, so where it
+// follows from the environment helm is not asked.
+func (h *Helm) PluginPath(ctx context.Context) (string, error) {
+	const name = "HELM_PLUGINS"
+	_, isSet := h.Env.Lookup(name)
+	if home := dataHome(h.Env); home != "" && !isSet && !h.isScript {
+		return filepath.Join(home, "plugins"), nil
+	}
+	return h.Setting(ctx, name)
+}
+
+// dataHome returns Helm's data folder, or "" if only helm can say.
+func dataHome(env Env) string {
+	switch {
+	case env.Get("HELM_DATA_HOME") != "":
+		return env.Get("HELM_DATA_HOME")
+	case env.Get("XDG_DATA_HOME") != "":
+		return filepath.Join(env.Get("XDG_DATA_HOME"), "helm")
+	case runtime.GOOS == "linux" && env.Get("HOME") != "":
+		return filepath.Join(env.Get("HOME"), ".local", "share", "helm")
+	}
+	return ""
 }

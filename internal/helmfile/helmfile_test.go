@@ -52,7 +52,8 @@ func TestFoldersOfRun(t *testing.T) {
 		{file: "deploy/helmfile.yaml", workingDir: at("apps"), want: []string{at("apps"), at("deploy")}},
 		{file: defaultFolder, workingDir: at("apps"), want: []string{at("apps"), root}},
 	} {
-		if got := foldersOfRun(c.file, c.workingDir, root); !slices.Equal(got, c.want) {
+		run := Run{file: c.file, startDir: root, workingDir: c.workingDir}
+		if got := run.Folders(); !slices.Equal(got, c.want) {
 			t.Errorf("%s in %s: got %q", c.file, c.workingDir, got)
 		}
 	}

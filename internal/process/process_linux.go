@@ -17,7 +17,6 @@ func Read(id int) (Process, error) {
 	if err != nil {
 		return Process{}, err
 	}
-	// In this order, a program that replaces itself meanwhile never shows the new file with the old environment.
 	path, pathErr := os.Readlink(filepath.Join(dir, "exe"))
 	args, argsErr := readList(filepath.Join(dir, "cmdline"))
 	env, envErr := readList(filepath.Join(dir, "environ"))

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/helm-stamp/helm-stamp/internal/helm"
 	"github.com/helm-stamp/helm-stamp/internal/helm/args"
 	"github.com/helm-stamp/helm-stamp/test/testenv"
 )
@@ -41,6 +42,25 @@ func TestTablesMatchHelm(t *testing.T) {
 		for line := range strings.Lines(commands) {
 			if command := strings.Fields(line)[0]; args.New(command).IsPlugin() {
 				t.Errorf("%s: %s is taken for a plugin", program, command)
+			}
+		}
+	}
+}
+
+// The plugin folder that is worked out without helm must be the one that helm names.
+func TestPluginPathMatchesHelm(t *testing.T) {
+	for _, program := range testenv.Helms(t) {
+		env := helm.Env{"HELM_STAMP_HELM=" + program.Path}
+		for _, name := range []string{"HOME", "XDG_DATA_HOME", "HELM_DATA_HOME", "HELM_PLUGINS"} {
+			env = env.With(name, t.TempDir())
+			h, err := helm.Find(env, "")
+			if err != nil {
+				t.Fatal(err)
+			}
+			ours, oursErr := h.PluginPath(t.Context())
+			theirs, theirsErr := h.Output(t.Context(), args.New("env", "HELM_PLUGINS"), nil)
+			if oursErr != nil || theirsErr != nil || ours+"\n" != string(theirs) {
+				t.Errorf("%s with %s: got %q, %v; helm says %q, %v", program, name, ours, oursErr, theirs, theirsErr)
 			}
 		}
 	}

@@ -36,7 +36,7 @@ func programName() string {
 
 // Dirs returns the folders in which h looks for plugins. There is at least one.
 func Dirs(ctx context.Context, h *helm.Helm) ([]string, error) {
-	list, err := h.Setting(ctx, "HELM_PLUGINS")
+	list, err := h.PluginPath(ctx)
 	if err != nil {
 		return nil, err
 	}

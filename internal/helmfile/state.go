@@ -2,7 +2,6 @@ package helmfile
 
 import (
 	"bytes"
-	"io/fs"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -11,56 +10,6 @@ import (
 	"github.com/helm-stamp/helm-stamp/internal/manifest"
 	"github.com/helm-stamp/helm-stamp/internal/yamledit"
 )
-
-// IsOurBinary reports whether a value of helmBinary leads to helm-stamp.
-func IsOurBinary(name string) bool { return strings.Contains(filepath.Base(name), "helm-stamp") }
-
-// Survey returns the helmfiles in and below dir that have releases: those whose
-// helmBinary is helm-stamp, and those that would run plain helm.
-func Survey(dir string) (stamped, missed []string) {
-	queue := topLevelFiles(dir)
-	seen := map[string]bool{}
-	for len(queue) > 0 {
-		path := queue[0]
-		queue = queue[1:]
-		if seen[path] {
-			continue
-		}
-		seen[path] = true
-		state := readState(path, 0)
-		queue = append(queue, state.children...)
-		switch {
-		case IsOurBinary(state.binary):
-			stamped = append(stamped, path)
-		case state.hasReleases:
-			missed = append(missed, path)
-		}
-	}
-	slices.Sort(missed)
-	return stamped, missed
-}
-
-// topLevelFiles returns the files that have one of helmfile's usual names.
-func topLevelFiles(dir string) []string {
-	const deepest = 4
-	var files []string
-	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || path == dir {
-			return nil
-		}
-		relative, _ := filepath.Rel(dir, path)
-		isTooDeep := strings.Count(relative, string(filepath.Separator)) >= deepest
-		if entry.IsDir() && (isTooDeep || strings.HasPrefix(entry.Name(), ".")) {
-			return fs.SkipDir
-		}
-		hasUsualName := strings.HasPrefix(entry.Name(), "helmfile.") || filepath.Base(filepath.Dir(path)) == defaultFolder
-		if !entry.IsDir() && hasUsualName && isStateFile(path) {
-			files = append(files, path)
-		}
-		return nil
-	})
-	return files
-}
 
 func isStateFile(path string) bool {
 	return slices.Contains([]string{".yaml", ".yml", ".gotmpl"}, filepath.Ext(path))
@@ -72,6 +21,8 @@ type state struct {
 	hasReleases bool
 	// children are under helmfiles:. They do not inherit helmBinary.
 	children []string
+	// childFolders are the folders of several files that helmfiles: names.
+	childFolders []string
 }
 
 func readState(path string, depth int) state {
@@ -84,9 +35,9 @@ func readState(path string, depth int) state {
 		case "releases":
 			s.hasReleases = true
 		case "helmfiles":
-			s.children = append(s.children, pathsIn(section.Value, filepath.Dir(path))...)
+			s.addChildren(patternsIn(section.Value, filepath.Dir(path)))
 		case "bases":
-			for _, base := range pathsIn(section.Value, filepath.Dir(path)) {
+			for _, base := range stateFilesAt(patternsIn(section.Value, filepath.Dir(path))...) {
 				if depth < deepest {
 					s.inherit(readState(base, depth+1))
 				}
@@ -94,6 +45,16 @@ func readState(path string, depth int) state {
 		}
 	}
 	return s
+}
+
+func (s *state) addChildren(patterns []string) {
+	for _, pattern := range patterns {
+		files := stateFilesAt(pattern)
+		s.children = append(s.children, files...)
+		if isDir(pattern) && len(files) > 1 {
+			s.childFolders = append(s.childFolders, pattern)
+		}
+	}
 }
 
 func (s *state) inherit(base state) {
@@ -142,14 +103,22 @@ func readSections(path string) []yamledit.Entry {
 	return sections
 }
 
-// pathsIn returns the files that a list of paths, globs and folders names.
-func pathsIn(list *yamledit.Node, dir string) []string {
-	var files []string
+// patternsIn returns the paths, globs and folders in a list.
+func patternsIn(list *yamledit.Node, dir string) []string {
+	var patterns []string
 	for _, item := range yamledit.Items(list) {
 		if path := yamledit.Get(item, "path"); path != nil {
 			item = path
 		}
-		pattern := resolve(dir, strings.ReplaceAll(yamledit.Text(item), templated, "*"))
+		patterns = append(patterns, resolve(dir, strings.ReplaceAll(yamledit.Text(item), templated, "*")))
+	}
+	return patterns
+}
+
+// stateFilesAt returns the helmfiles that paths, globs and folders name.
+func stateFilesAt(patterns ...string) []string {
+	var files []string
+	for _, pattern := range patterns {
 		if isDir(pattern) {
 			pattern = filepath.Join(pattern, "*")
 		}
