@@ -16,7 +16,7 @@ import (
 
 // needsMigration reports whether Helm rewrites the object's managed fields before it applies.
 func (p *plan) needsMigration(s *step) bool {
-	return p.migrate && !s.isHook && hasClientSideFields(s.live)
+	return p.migrate && !s.isHook() && hasClientSideFields(s.live)
 }
 
 func hasClientSideFields(live fields) bool {

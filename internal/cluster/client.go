@@ -7,6 +7,7 @@ package cluster
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"net/http"
@@ -35,6 +36,8 @@ type Client struct {
 
 	resources memo[[]metav1.APIResource]
 	objects   memo[fields]
+	dryRuns   memo[response]
+	documents memo[fields]
 	schemas   memo[managedfields.TypeConverter]
 }
 
@@ -109,6 +112,13 @@ func (c *Client) send(ctx context.Context, r request) (response, error) {
 	answer.body, err = result.Raw()
 	return answer, err
 }
+
+// try sends a dry run, unless the same one has been sent.
+func (c *Client) try(ctx context.Context, r request) (response, error) {
+	return c.dryRuns.get(r.key(), func() (response, error) { return c.send(ctx, r) })
+}
+
+func (r request) key() string { return fmt.Sprint(r.method, r.path, r.query, sha256.Sum256(r.body)) }
 
 func (c *Client) get(ctx context.Context, path string) ([]byte, error) {
 	answer, err := c.send(ctx, request{method: http.MethodGet, path: path})

@@ -36,6 +36,10 @@ func (c *Client) ApplyCRDs(ctx context.Context, d Deploy) (*CRDPlan, error) {
 		return nil, err
 	}
 
+	// What the server said before no longer holds.
+	c.dryRuns.results.Clear()
+	c.schemas.results.Clear()
+
 	if _, hasDeadline := ctx.Deadline(); !hasDeadline {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, servedTimeout)

@@ -28,7 +28,7 @@ type CRDPlan struct {
 
 // PlanCRDs compares d.CRDs with the cluster.
 func (c *Client) PlanCRDs(ctx context.Context, d Deploy) (*CRDPlan, error) {
-	objects, err := readStream(d.CRDs, wholeBody)
+	objects, err := readStream(d.CRDs, c.wholeBody)
 	if err != nil {
 		return nil, err
 	}
@@ -38,7 +38,7 @@ func (c *Client) PlanCRDs(ctx context.Context, d Deploy) (*CRDPlan, error) {
 	// Forcing the apply takes over the fields that Helm 3, kubectl or an older chart set.
 	p := &plan{Deploy: d, method: method{serverSide: true, migrate: true}, client: c, isLive: true}
 	p.ForceConflicts = true
-	p.addManifest(objects)
+	p.addCRDFiles(objects)
 	if err := inParallel(p.steps, func(s *step) error { return p.runCRD(ctx, s) }); err != nil {
 		return nil, err
 	}
@@ -50,7 +50,7 @@ func (c *Client) PlanCRDs(ctx context.Context, d Deploy) (*CRDPlan, error) {
 		case s.live == nil:
 			result.Missing = append(result.Missing, s.Name)
 			result.changes = append(result.changes, s)
-		case s.differs():
+		case !equalButVolatile(s.sides()):
 			result.Differing = append(result.Differing, s.Name)
 			result.changes = append(result.changes, s)
 			s.refuse(p.checkCRDChange(s)...)
@@ -76,7 +76,7 @@ func (p *plan) checkReappliedCRDs(ctx context.Context) ([]*step, error) {
 		return nil, nil
 	}
 	crds := &plan{Deploy: p.Deploy, method: method{serverSide: true}, client: p.client}
-	crds.addManifest(p.crdFiles)
+	crds.addCRDFiles(p.crdFiles)
 	err := inParallel(crds.steps, func(s *step) error { return crds.runCRD(ctx, s) })
 	for _, s := range crds.steps {
 		for i := range s.refusals {
@@ -86,6 +86,14 @@ func (p *plan) checkReappliedCRDs(ctx context.Context) ([]*step, error) {
 		}
 	}
 	return crds.steps, err
+}
+
+// addCRDFiles gives each object itself as its baseline, by which a local merge tells the empty values that the server drops.
+func (p *plan) addCRDFiles(objects []*object) {
+	p.addManifest(objects)
+	for _, s := range p.steps {
+		s.stored = s.object
+	}
 }
 
 // runCRD is run for an object of crds/, which belongs to no release.
@@ -112,8 +120,6 @@ func (p *plan) runCRD(ctx context.Context, s *step) error {
 	case len(s.refusals) > 0:
 		return p.mergeLocally(ctx, s)
 	}
-	// There is no baseline. With the chart's own text as one, a local merge can tell which empty values the server drops.
-	s.stored = s.object
 	if s.isPlainlyCurrent() {
 		s.after = s.live
 		return nil
@@ -128,10 +134,7 @@ func (s *step) isPlainlyCurrent() bool {
 	if s.live == nil || !s.is(crdKind) {
 		return false
 	}
-	live := s.visible(s.live)
-	wanted := s.visible(withCRDDefaults(s.sent))
-	volatile := volatileKeys(live, wanted)
-	return equal(withoutAnnotations(live, volatile), withoutAnnotations(wanted, volatile))
+	return equalButVolatile(s.visible(s.live), s.visible(withCRDDefaults(s.sent)))
 }
 
 func withCRDDefaults(crd fields) fields {
@@ -159,12 +162,6 @@ func keepOwnership(s *step) {
 		setAt(s.sent, annotation(s.live, key), "metadata", "annotations", key)
 	}
 	setAt(s.sent, managedByHelm, "metadata", "labels", managedByLabel)
-}
-
-func (s *step) differs() bool {
-	before, after := s.sides()
-	volatile := volatileKeys(before, after)
-	return !equal(withoutAnnotations(before, volatile), withoutAnnotations(after, volatile))
 }
 
 // checkCRDChange finds the changes of an existing CRD that would harm others.

@@ -11,21 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
-
-	"github.com/helm-stamp/helm-stamp/internal/task"
 )
-
-// Warm connects in the background, and looks up the kinds that most charts use.
-// An error is remembered for the call that needs the answer.
-func (c *Client) Warm(ctx context.Context) {
-	task.Start(func() ([]metav1.APIResource, error) {
-		// The first request makes the connection that the others share.
-		if _, err := c.resourcesOf(ctx, "v1"); err != nil {
-			return nil, err
-		}
-		return c.resourcesOf(ctx, "apps/v1")
-	})
-}
 
 // Serves reports whether the cluster serves a kind now.
 func (c *Client) Serves(ctx context.Context, apiVersion, kind string) (bool, error) {
@@ -113,9 +99,9 @@ func (c *Client) locate(ctx context.Context, namespace string, objects []*object
 
 // Scopes returns a test for the kinds in streams that have no namespace.
 func (c *Client) Scopes(ctx context.Context, streams ...[]byte) (func(apiVersion, kind string) bool, error) {
-	objects, err := c.locateStreams(ctx, streams, headOnly)
+	objects, err := c.locateStreams(ctx, streams, c.headOnly)
 	if err == nil && slices.ContainsFunc(objects, (*object).isUnserved) {
-		objects, err = c.locateStreams(ctx, streams, wholeBody)
+		objects, err = c.locateStreams(ctx, streams, c.wholeBody)
 	}
 	if err != nil {
 		return nil, err

@@ -13,7 +13,7 @@ func (p *plan) isExcused(s *step, v verdict) bool {
 	if v.cause == causeNone || v.cause == causeMalformed || v.cause == causeInvalid || v.cause == causeConflict {
 		return false
 	}
-	return slices.ContainsFunc(p.precedingChanges(s), func(earlier *step) bool { return earlier.resolves(s, v) })
+	return slices.ContainsFunc(p.steps, func(earlier *step) bool { return p.precedes(earlier, s) && earlier.resolves(s, v) })
 }
 
 // resolves reports whether sending this step's object may take away the refusal of a later one.
@@ -29,7 +29,9 @@ func (s *step) resolves(later *step, v verdict) bool {
 	case v.cause == causeAllocated:
 		return s.is("Service") && s.freesPortIn(v.message)
 	case v.cause == causeQuota:
-		return (s.is("ResourceQuota") || s.is("LimitRange")) && s.stored != nil && s.changes("spec") || s.is("LimitRange") && s.stored == nil
+		// A new quota can't lift the one that refuses, but a new range's defaults can satisfy it.
+		mayLift := s.is("LimitRange") || s.is("ResourceQuota") && s.stored != nil
+		return mayLift && s.changes("spec")
 	case s.is("StorageClass.storage.k8s.io") && strings.Contains(v.message, "must support resize"):
 		return s.changes("allowVolumeExpansion")
 	case v.cause == causePolicy && strings.HasPrefix(s.Kind, "ValidatingAdmissionPolicy"):

@@ -17,7 +17,7 @@ func (p *plan) mergeLocally(ctx context.Context, s *step) error {
 	if len(s.refusals) == 0 {
 		p.checkLocally(ctx, s)
 	}
-	if s.isHook || !p.isLive {
+	if s.isHook() || !p.isLive {
 		return nil
 	}
 	merged, err := p.merge(ctx, s)

@@ -3,6 +3,7 @@ package cluster
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -109,9 +110,9 @@ func readStream(stream []byte, read reader) ([]*object, error) {
 	return slices.Concat(objects...), err
 }
 
-// wholeBody reads a document as Helm does.
-func wholeBody(doc manifest.Document) ([]*object, error) {
-	body, err := decodeYAML(doc.Text)
+// wholeBody reads a document as Helm does. Most are in both manifests, and are decoded once.
+func (c *Client) wholeBody(doc manifest.Document) ([]*object, error) {
+	body, err := c.documents.get(string(doc.Text), func() (fields, error) { return decodeYAML(doc.Text) })
 	if err != nil {
 		// The parser's own message can quote a Secret's value.
 		return nil, fmt.Errorf("%s: the document at line %d is not a Kubernetes object", cmp.Or(doc.Source, "manifest"), doc.Line)
@@ -120,10 +121,10 @@ func wholeBody(doc manifest.Document) ([]*object, error) {
 }
 
 // headOnly reads just what names the object, where that can be done safely.
-func headOnly(doc manifest.Document) ([]*object, error) {
+func (c *Client) headOnly(doc manifest.Document) ([]*object, error) {
 	head, _ := doc.ParseHead(0)
 	if head == nil {
-		return wholeBody(doc)
+		return c.wholeBody(doc)
 	}
 	o := head.Objects[0]
 	ref := Ref{APIVersion: o.APIVersion, Kind: o.Kind, Namespace: o.Namespace(), Name: o.Name(), Source: doc.Source}
@@ -150,6 +151,7 @@ func flatten(body fields, source string) []*object {
 		itemBody := mapAt(item)
 		// The items of a typed list, such as a ConfigMapList, need not state their kind.
 		if itemBody != nil && itemBody["kind"] == nil && itemBody["apiVersion"] == nil {
+			itemBody = maps.Clone(itemBody)
 			itemBody["kind"] = strings.TrimSuffix(textAt(body, "kind"), "List")
 			itemBody["apiVersion"] = body["apiVersion"]
 		}

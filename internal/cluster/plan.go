@@ -22,6 +22,8 @@ type plan struct {
 
 	// steps are in Helm's order: the hooks before, the manifest, the hooks after.
 	steps []*step
+	// crdSteps are those of the steps that send a CRD.
+	crdSteps []*step
 	// baseline is the objects of the stored manifest, and removed those that the new one lacks.
 	baseline, removed []*object
 	// crdFiles are the objects of crds/, and crds its CRDs by the kind that each defines.
@@ -36,11 +38,15 @@ type step struct {
 	position int
 	// stored is the object in the baseline, or nil.
 	stored *object
-	isHook bool
+	// phase is "pre" or "post" for a hook, and empty for an object of the manifest.
+	phase string
+	// isChanged is true if the chart adds the object, or changes more than its volatile annotations.
+	isChanged bool
 	// isRepeated is true if the manifest has the object more than once.
 	isRepeated bool
 
 	sent, live, after fields
+	lastTried         request
 	refusals          []Refusal
 	warnings          []string
 	gap               gap
@@ -54,9 +60,9 @@ func (c *Client) newPlan(ctx context.Context, d Deploy, isLive bool) (*plan, err
 	}
 	p := &plan{Deploy: d, method: how, client: c, isLive: isLive}
 
-	read := wholeBody
+	read := c.wholeBody
 	if !p.checksUnchanged() {
-		read = skipCommonBodies(d.Baseline, d.Manifest)
+		read = c.skipCommonBodies(d.Baseline, d.Manifest)
 	}
 	p.baseline, err = readStream(d.Baseline, read)
 	if err != nil {
@@ -66,13 +72,13 @@ func (c *Client) newPlan(ctx context.Context, d Deploy, isLive bool) (*plan, err
 	if err != nil {
 		return nil, err
 	}
-	hooks, err := readStream(d.Hooks, wholeBody)
+	hooks, err := readStream(d.Hooks, c.wholeBody)
 	if err != nil {
 		return nil, err
 	}
 	before := hooksOf(hooks, "pre-"+d.event())
 	after := hooksOf(hooks, "post-"+d.event())
-	crds, err := readStream(d.CRDs, wholeBody)
+	crds, err := readStream(d.CRDs, c.wholeBody)
 	if err != nil {
 		return nil, err
 	}
@@ -82,9 +88,14 @@ func (c *Client) newPlan(ctx context.Context, d Deploy, isLive bool) (*plan, err
 
 	p.crdFiles = crds
 	p.crds = definitions(crds)
-	p.addHooks(before)
+	p.addHooks(before, "pre")
 	p.addManifest(targets)
-	p.addHooks(slices.DeleteFunc(after, func(o *object) bool { return slices.Contains(before, o) }))
+	p.addHooks(slices.DeleteFunc(after, func(o *object) bool { return slices.Contains(before, o) }), "post")
+	for _, s := range p.steps {
+		if s.is(crdKind) {
+			p.crdSteps = append(p.crdSteps, s)
+		}
+	}
 	return p, nil
 }
 
@@ -94,15 +105,15 @@ func (p *plan) checksUnchanged() bool {
 }
 
 // skipCommonBodies returns a reader that reads only the head of a document that is in both streams.
-func skipCommonBodies(baseline, target []byte) reader {
+func (c *Client) skipCommonBodies(baseline, target []byte) reader {
 	common := documentTexts(baseline).Intersection(documentTexts(target))
 	var heads memo[[]*object]
 	return func(doc manifest.Document) ([]*object, error) {
 		text := strings.TrimSpace(string(doc.Text))
 		if !common.Has(text) {
-			return wholeBody(doc)
+			return c.wholeBody(doc)
 		}
-		return heads.get(text, func() ([]*object, error) { return headOnly(doc) })
+		return heads.get(text, func() ([]*object, error) { return c.headOnly(doc) })
 	}
 }
 
@@ -138,9 +149,9 @@ func annotationList(body fields, key string) []string {
 	return strings.FieldsFunc(strings.ToLower(annotation(body, key)), isSeparator)
 }
 
-func (p *plan) addHooks(hooks []*object) {
+func (p *plan) addHooks(hooks []*object, phase string) {
 	for _, hook := range hooks {
-		p.steps = append(p.steps, &step{object: hook, position: len(p.steps), isHook: true})
+		p.steps = append(p.steps, &step{object: hook, position: len(p.steps), phase: phase, isChanged: true})
 	}
 }
 
@@ -160,8 +171,11 @@ func (p *plan) addManifest(targets []*object) {
 			earlier.isRepeated = true
 			continue
 		}
-		steps[id] = &step{object: target, position: len(p.steps), stored: stored[id]}
+		steps[id] = &step{object: target, position: len(p.steps), stored: stored[id], isChanged: true}
 		p.steps = append(p.steps, steps[id])
+	}
+	for _, s := range steps {
+		s.isChanged = differsFromStored(s)
 	}
 	for _, o := range p.baseline {
 		id := o.identity()
@@ -171,8 +185,7 @@ func (p *plan) addManifest(targets []*object) {
 	}
 }
 
-// isChanged reports whether the chart changes the object in more than its volatile annotations.
-func (s *step) isChanged() bool {
+func differsFromStored(s *step) bool {
 	if s.stored == nil {
 		return true
 	}
@@ -180,8 +193,12 @@ func (s *step) isChanged() bool {
 	if s.body == nil || s.stored.body == nil {
 		return false
 	}
-	volatile := volatileKeys(s.body, s.stored.body)
-	return !equal(withoutAnnotations(s.body, volatile), withoutAnnotations(s.stored.body, volatile))
+	return !equalButVolatile(s.body, s.stored.body)
+}
+
+func equalButVolatile(a, b fields) bool {
+	volatile := volatileKeys(a, b)
+	return equal(withoutAnnotations(a, volatile), withoutAnnotations(b, volatile))
 }
 
 func volatileKeys(bodies ...fields) []string {
@@ -192,25 +209,18 @@ func volatileKeys(bodies ...fields) []string {
 	return keys
 }
 
+func (s *step) isHook() bool { return s.phase != "" }
+
 // isRecreated reports whether Helm deletes a hook's earlier object before it makes the new one.
 func (s *step) isRecreated() bool {
 	policies := annotationList(s.body, "helm.sh/hook-delete-policy")
 	deletesFirst := len(policies) == 0 || slices.Contains(policies, "before-hook-creation")
-	return s.isHook && deletesFirst && !s.is(crdKind)
+	return s.isHook() && deletesFirst && !s.is(crdKind)
 }
 
-// precedingChanges returns the steps before s that create or change their object.
-func (p *plan) precedingChanges(s *step) []*step {
+// precedes reports whether Helm may create or change the object of earlier before it sends that of s.
+func (p *plan) precedes(earlier, s *step) bool {
 	// Hooks run in the order of their weights, so any hook of the same phase may come first.
-	end := s.position
-	for s.isHook && end < len(p.steps) && p.steps[end].isHook {
-		end++
-	}
-	var changes []*step
-	for _, other := range p.steps[:end] {
-		if other != s && other.body != nil && (p.isLive || other.isChanged()) {
-			changes = append(changes, other)
-		}
-	}
-	return changes
+	isBefore := earlier.position < s.position || earlier != s && earlier.isHook() && earlier.phase == s.phase
+	return isBefore && earlier.body != nil && (p.isLive || earlier.isChanged)
 }

@@ -20,24 +20,6 @@ func (c *Client) Live(ctx context.Context, d Deploy) (*Prediction, error) {
 	return c.predict(ctx, d, true)
 }
 
-// Prefetch reads the objects of d.Baseline in the background, for Live.
-// An error is remembered for the call that needs the answer.
-func (c *Client) Prefetch(ctx context.Context, d Deploy) {
-	task.Start(func() ([]*object, error) {
-		objects, err := readStream(d.Baseline, headOnly)
-		if err != nil {
-			return nil, err
-		}
-		if err := c.locate(ctx, d.Namespace, objects); err != nil {
-			return nil, err
-		}
-		return objects, inParallel(objects, func(o *object) error {
-			_, err := c.read(ctx, o)
-			return err
-		})
-	})
-}
-
 func (c *Client) predict(ctx context.Context, d Deploy, isLive bool) (*Prediction, error) {
 	p, err := c.newPlan(ctx, d, isLive)
 	if err != nil {
@@ -61,7 +43,7 @@ func (c *Client) predict(ctx context.Context, d Deploy, isLive bool) (*Predictio
 	prediction.Refusals = append(prediction.Refusals, p.unservedInBaseline()...)
 	var changes []*step
 	for _, s := range p.steps {
-		if !s.isHook {
+		if !s.isHook() {
 			changes = append(changes, s)
 		}
 	}
@@ -128,7 +110,7 @@ func (p *plan) readLive(ctx context.Context, s *step) error {
 	switch {
 	case err == nil || isUnreachable(err):
 		return err
-	case p.isLive && !s.isHook:
+	case p.isLive && !s.isHook():
 		return fmt.Errorf("%s: reading the live object: %w", s.located(), err)
 	case apierrors.IsForbidden(err):
 		s.gap = gapRead

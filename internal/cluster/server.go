@@ -13,6 +13,18 @@ import (
 // errNoPatch marks Helm's own failure to work out a patch.
 var errNoPatch = errors.New("failed to create patch")
 
+// passesAtOnce saves reading the live object, where neither Helm's request nor
+// the diff depends on it. Anything but a plain yes is looked into in full.
+func (p *plan) passesAtOnce(ctx context.Context, s *step) bool {
+	isPlainApply := p.serverSide && !p.migrate && !p.isLive && s.isInRelease()
+	if s.plural == "" || !isPlainApply && !s.isRecreated() {
+		return false
+	}
+	err := p.dryRun(ctx, s)
+	isValid := err == nil || s.isRecreated() && apierrors.IsAlreadyExists(err)
+	return isValid && !slices.ContainsFunc(s.warnings, isUnknownField)
+}
+
 // askServer has the server judge the step, and merges locally if that gives no object.
 func (p *plan) askServer(ctx context.Context, s *step) error {
 	if s.isRecreated() && s.live != nil {
@@ -56,6 +68,7 @@ func (p *plan) dryRunOnCurrent(ctx context.Context, s *step) error {
 		if attempt == attempts || !hasMoved && !isStale(err) {
 			return err
 		}
+		p.client.dryRuns.forget(s.lastTried.key())
 		s.live, err = p.client.reread(ctx, s.object)
 		if err != nil {
 			return err
@@ -78,8 +91,9 @@ func (p *plan) dryRun(ctx context.Context, s *step) error {
 		s.after = s.live
 		return nil
 	}
-	answer, err := p.client.send(ctx, call)
-	s.warnings = answer.warnings
+	s.lastTried = call
+	answer, err := p.client.try(ctx, call)
+	s.warnings = slices.Clone(answer.warnings)
 	if err != nil {
 		return err
 	}
@@ -94,8 +108,8 @@ func (p *plan) helmRequest(ctx context.Context, s *step) (request, error) {
 	case p.needsMigration(s):
 		return p.migrationRequest(ctx, s)
 	case p.serverSide && !s.hasGeneratedName():
-		return applyRequest(s, p.ForceConflicts && !s.isHook), nil
-	case s.live == nil || s.isHook:
+		return applyRequest(s, p.ForceConflicts && !s.isHook()), nil
+	case s.live == nil || s.isHook():
 		return createRequest(s.object, s.sent, isStrict), nil
 	case p.ForceReplace:
 		return replaceRequest(s, isStrict), nil
@@ -112,7 +126,7 @@ func (p *plan) helmRequest(ctx context.Context, s *step) (request, error) {
 
 // isStrict reports whether an unknown field fails the deploy of the step's object.
 func (p *plan) isStrict(s *step) bool {
-	replacesStrictly := p.HelmMajor >= 4 && p.ForceReplace && s.live != nil && !s.isHook
+	replacesStrictly := p.HelmMajor >= 4 && p.ForceReplace && s.live != nil && !s.isHook()
 	// Helm leaves validation to the server, except for the items of a List.
 	validatesItself := s.inList && !p.SkipSchema
 	return p.serverSide || replacesStrictly || validatesItself
@@ -134,7 +148,7 @@ func (p *plan) migrationRequest(ctx context.Context, s *step) (request, error) {
 // askAboutRecreated checks a hook whose earlier object is in the way now, but will be gone.
 func (p *plan) askAboutRecreated(ctx context.Context, s *step) error {
 	if p.serverSide {
-		_, err := p.client.send(ctx, applyRequest(s, true))
+		_, err := p.client.try(ctx, applyRequest(s, true))
 		v := judge(err)
 		if v.cause == causeMalformed && p.newDefinition(ctx, s) == nil {
 			s.refuse(v.refusals...)
@@ -196,6 +210,6 @@ func (p *plan) refusalsOfUpdate(ctx context.Context, s *step, update verdict) []
 func (p *plan) tryCreate(ctx context.Context, s *step, namespace string) (verdict, []string) {
 	moved := *s.object
 	moved.Namespace = namespace
-	answer, err := p.client.send(ctx, createRequest(&moved, s.sent, p.isStrict(s)))
-	return judge(err), answer.warnings
+	answer, err := p.client.try(ctx, createRequest(&moved, s.sent, p.isStrict(s)))
+	return judge(err), slices.Clone(answer.warnings)
 }

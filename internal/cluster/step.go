@@ -9,7 +9,7 @@ import (
 
 // run works out what comes of one step. Its error stops the whole prediction.
 func (p *plan) run(ctx context.Context, s *step) error {
-	if !p.checksUnchanged() && !s.isChanged() {
+	if !p.checksUnchanged() && !s.isChanged {
 		return nil
 	}
 	if s.isUnserved() && !serves(p.definitionFor(s), s.APIVersion) {
@@ -17,8 +17,11 @@ func (p *plan) run(ctx context.Context, s *step) error {
 	}
 	s.refuse(checkMetadata(s.object)...)
 	s.sent = s.placed()
-	if !s.isHook {
+	if !s.isHook() {
 		s.sent = p.withOwnership(s.sent)
+	}
+	if len(s.refusals) == 0 && p.passesAtOnce(ctx, s) {
+		return nil
 	}
 	if err := p.readLive(ctx, s); err != nil {
 		return err
@@ -65,13 +68,15 @@ func unknownKind(ref Ref) Refusal {
 	return refusal
 }
 
+// isInRelease is false after a change of apiVersion, when Helm checks the owner again.
+func (s *step) isInRelease() bool { return s.stored != nil && s.stored.APIVersion == s.APIVersion }
+
 // checkOwnership is Helm's check of an existing object that is new to the release.
 func (p *plan) checkOwnership(s *step) {
 	if s.isRepeated && p.Install && !p.serverSide && s.live == nil {
 		s.refuse(Refusal{Reason: "it is rendered twice, and an install can create it only once", Remedy: remedyCorrect, Fatal: true})
 	}
-	isInRelease := s.stored != nil && s.stored.APIVersion == s.APIVersion
-	if s.isHook || s.live == nil || isInRelease || p.owns(s.live) {
+	if s.isHook() || s.live == nil || s.isInRelease() || p.owns(s.live) {
 		return
 	}
 	if p.TakeOwnership {
@@ -100,9 +105,9 @@ func (p *plan) describeOwner(live fields) string {
 func (p *plan) definitionFor(s *step) *object {
 	kind := s.gvk().GroupKind()
 	// Helm looks up all kinds of the manifest before it sends anything, but those of a hook just in time.
-	if s.isHook || !s.isUnserved() {
-		for _, other := range slices.Backward(p.precedingChanges(s)) {
-			if other.is(crdKind) && definedKind(other.body) == kind {
+	if s.isHook() || !s.isUnserved() {
+		for _, other := range slices.Backward(p.crdSteps) {
+			if p.precedes(other, s) && definedKind(other.body) == kind {
 				return other.object
 			}
 		}

@@ -55,9 +55,15 @@ func (u Upgrade) previewOptions(ctx context.Context) wrapper.PreviewOptions {
 	options.OnState = func(state helm.State) {
 		switch {
 		case u.Live:
-			u.Wrapper.Cluster.Prefetch(ctx, cluster.Deploy{Namespace: u.Wrapper.Namespace, Baseline: state.Baseline().Manifest})
+			u.Wrapper.Cluster.Prefetch(ctx, cluster.Deploy{
+				Release:             u.Line.ReleaseName(),
+				Namespace:           u.Wrapper.Namespace,
+				Baseline:            state.Baseline().Manifest,
+				BaselineApplyMethod: state.Baseline().ApplyMethod,
+				ForceConflicts:      u.Line.IsOn("force-conflicts"),
+			})
 		case u.Validate:
-			u.Wrapper.Cluster.Warm(ctx)
+			u.Wrapper.Cluster.Warm(ctx, state.Baseline().Manifest, state.Baseline().Hooks)
 		}
 	}
 	return options

@@ -105,11 +105,9 @@ func TestUserWhoMayPatchButNotCreate(t *testing.T) {
 	const rbac = "/apis/rbac.authorization.k8s.io/v1/namespaces/NS/"
 	r.do(http.MethodPost, rbac+"roles", `{metadata: {name: patcher}, rules: [{apiGroups: [""], resources: [configmaps], verbs: [get, patch]}]}`)
 	r.do(http.MethodPost, rbac+"rolebindings", `{metadata: {name: patcher}, subjects: [{kind: Group, name: patchers}], roleRef: {kind: Role, name: patcher} }`)
-	env := map[string]string{"KUBECONFIG": r.server.Kubeconfig, "HELM_KUBEASUSER": "ann", "HELM_KUBEASGROUPS": "others,patchers"}
 	var p *cluster.Prediction
 	eventually(t, "the role", func() bool {
-		client := cluster.Connect(cluster.Settings{Getenv: func(name string) string { return env[name] }})
-		p = r.check(client, chart{manifest: stream(configMap("c", ""))})
+		p = r.check(r.impersonate("ann", "others,patchers"), chart{manifest: stream(configMap("c", ""))})
 		return !strings.Contains(p.Unchecked, "may not get")
 	})
 	if len(p.Refusals) > 0 || !strings.Contains(p.Unchecked, "right to create") {

@@ -85,6 +85,11 @@ func (r *release) client(context string) *cluster.Client {
 	return cluster.Connect(cluster.Settings{Flags: flags, Getenv: func(string) string { return "" }})
 }
 
+func (r *release) impersonate(user, groups string) *cluster.Client {
+	env := map[string]string{"KUBECONFIG": r.server.Kubeconfig, "HELM_KUBEASUSER": user, "HELM_KUBEASGROUPS": groups}
+	return cluster.Connect(cluster.Settings{Getenv: func(name string) string { return env[name] }})
+}
+
 func (r *release) admin() *cluster.Client  { return r.client(r.server.Context) }
 func (r *release) reader() *cluster.Client { return r.client(r.server.ReaderContext) }
 
@@ -117,6 +122,7 @@ func (r *release) check(client *cluster.Client, c chart) *cluster.Prediction {
 
 func (r *release) live(client *cluster.Client, c chart) *cluster.Prediction {
 	r.t.Helper()
+	client.Prefetch(r.t.Context(), r.describe(c))
 	prediction, err := client.Live(r.t.Context(), r.describe(c))
 	must(r.t, err)
 	return prediction

@@ -239,3 +239,26 @@ func TestNoSecretInARefusal(t *testing.T) {
 		}
 	})
 }
+
+// The server looks a binding's role up unless the user is a superuser.
+func TestRoleThatTheDeployCreates(t *testing.T) {
+	onBothHelms(t, func(t *testing.T, r *release) {
+		r.createNamespace()
+		const rbac = "/apis/rbac.authorization.k8s.io/v1/namespaces/NS/"
+		r.do(http.MethodPost, rbac+"roles", `{metadata: {name: deployer}, rules: [{apiGroups: ["*"], resources: ["*"], verbs: [get, create, patch]}]}`)
+		r.do(http.MethodPost, rbac+"rolebindings", `{metadata: {name: deployer}, subjects: [{kind: User, name: ann}], roleRef: {kind: Role, name: deployer} }`)
+		role := func(name, verb string) string {
+			return `{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: ` + name + `}, rules: [{apiGroups: [""], resources: [pods], verbs: [` + verb + `]}]}`
+		}
+		binding := func(name string) string {
+			return `{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: ` + name + `}, roleRef: {kind: Role, name: ` + name + `} }`
+		}
+		c := chart{manifest: stream(role("app", "get"), role("greedy", "delete"), binding("app"), binding("lost"))}
+		var p *cluster.Prediction
+		eventually(t, "the role", func() bool {
+			p = r.check(r.impersonate("ann", ""), c)
+			return p.Unchecked == ""
+		})
+		wantRefusals(t, p.Refusals, "soft Role/greedy", "soft RoleBinding/lost")
+	})
+}
