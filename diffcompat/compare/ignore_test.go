@@ -1,6 +1,7 @@
 package compare_test
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
@@ -234,4 +235,15 @@ func TestPrintedPathsPasteBack(t *testing.T) {
 			t.Fatalf("seed %d: the path hides more:\n%s\n%s", seed, text, other)
 		}
 	}
+}
+
+func TestPathLeadsIntoAnEncodedFile(t *testing.T) {
+	file := func(key, other string) string {
+		text := fmt.Sprintf(`{"key": %q, "other": %q}`, key, other)
+		return secret("data: {a.json: " + base64.StdEncoding.EncodeToString([]byte(text)) + "}\n")
+	}
+	rule := paths(`data["a.json"].key`)
+	expect(t, edits(t, file("hunter1", "x"), file("hunter2", "x"), compare.Options{Ignore: rule}), "")
+	expectText(t, edits(t, file("hunter1", "x"), file("hunter2", "z"), compare.Options{Ignore: rule}), "a.json: '++++++++")
+	expectText(t, edits(t, file("hunter1", "x"), file("hunter2", "x"), compare.Options{Mask: rule, ShowSecretsDecoded: true}), "a.json", "!hunter")
 }

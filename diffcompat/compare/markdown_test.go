@@ -201,13 +201,14 @@ func TestMarkdownFitsItsBudget(t *testing.T) {
 		expectText(t, got, "`Namespace/shop`", fmt.Sprintf("%d changed objects. `--output diff` shows", left))
 	}
 
+	result = streams(t, "", numbered(object("ConfigMap", "c%d", "k: "+strings.Repeat("x", 190)+"\n"), 60), compare.Options{})
 	size := 0
-	for range 25 {
+	for range 100 {
 		got := written(t, result, compare.Format{Output: "markdown", Title: "some-namespace/some-release", MaxBytes: compare.MarkdownBudget(size)})
-		expectText(t, got, "600 to change")
+		expectText(t, got, "60 to add")
 		size += len(got)
 	}
 	if size > compare.MaxMarkdown {
-		t.Errorf("25 large releases take %d bytes", size)
+		t.Errorf("100 large releases take %d bytes", size)
 	}
 }

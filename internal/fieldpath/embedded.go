@@ -1,7 +1,9 @@
 package fieldpath
 
 import (
+	"encoding/base64"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/helm-stamp/helm-stamp/internal/yamledit"
 )
@@ -66,7 +68,8 @@ func isPlainData(n *node, depth int) bool {
 // removeFromText cuts the values out of the text and leaves all else as it is,
 // so that any other change to the text, even to a comment, is still a change.
 func (s Set) removeFromText(n *node) *node {
-	root, doc := parseEmbedded(yamledit.Text(n))
+	text, isEncoded := fromBase64(yamledit.Text(n))
+	root, doc := parseEmbedded(text)
 	if root == nil {
 		return n
 	}
@@ -74,12 +77,28 @@ func (s Set) removeFromText(n *node) *node {
 	if edited == root {
 		return n
 	}
+	left, err := rewrite(doc, edited)
+	switch {
+	case err != nil:
+		return n // still a change, which is the safe side
+	case isEncoded:
+		return yamledit.NewString(base64.StdEncoding.EncodeToString(left))
+	}
+	return yamledit.NewString(string(left))
+}
+
+func rewrite(doc *yamledit.Doc, root *node) ([]byte, error) {
 	if doc == nil {
-		return yamledit.NewString(string(yamledit.JSON(edited)))
+		return yamledit.JSON(root), nil
 	}
-	text, err := doc.Rewrite(edited)
-	if err != nil {
-		return n
+	return doc.Rewrite(root)
+}
+
+// fromBase64 decodes the text of a file in a Secret's data, and returns any other text as it is.
+func fromBase64(text string) (_ string, isEncoded bool) {
+	decoded, err := base64.StdEncoding.DecodeString(text)
+	if err != nil || len(decoded) == 0 || !utf8.Valid(decoded) {
+		return text, false
 	}
-	return yamledit.NewString(string(text))
+	return string(decoded), true
 }

@@ -111,6 +111,9 @@ func (s Set) Find(n *node) []*node {
 }
 
 func (s Set) mayBeIn(text string) bool {
+	if decoded, isEncoded := fromBase64(text); isEncoded && s.mayBeIn(decoded) {
+		return true
+	}
 	if len(s.Find(Embedded(text))) > 0 {
 		return true
 	}

@@ -117,9 +117,8 @@ func (m Markdown) members(objects []*object) string {
 func (m Markdown) objectSections(v *review, action Action, lineLimit int) []string {
 	var sections, crds []string
 	for _, o := range v.objects {
-		hasMore := len(o.hunks)+len(o.text)+len(o.Notes)+o.rewordings > 0 || o.isSuppressed
 		switch {
-		case o.Action != action || !hasMore:
+		case o.Action != action || o.isCoveredAbove():
 		case o.Key.Kind == crdKind:
 			crds = append(crds, collapsed(m.objectSummary(o), o.body(lineLimit)))
 		default:
@@ -127,6 +126,12 @@ func (m Markdown) objectSections(v *review, action Action, lineLimit int) []stri
 		}
 	}
 	return slices.Concat(sections, crds)
+}
+
+// isCoveredAbove reports whether the restarts and the shared changes say all about o.
+func (o *object) isCoveredAbove() bool {
+	hasMore := len(o.hunks)+len(o.Notes)+o.rewordings > 0 || o.isSuppressed
+	return !hasMore && len(o.edits)+len(o.restartCauses) > 0
 }
 
 func (m Markdown) objectSummary(o *object) string {

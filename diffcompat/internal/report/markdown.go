@@ -123,6 +123,10 @@ func writeWithin(out *bytes.Buffer, sections []section, room int) {
 	if totalSize(sections) > room {
 		room -= len(leftOutNotice(sections))
 	}
+	if room < 0 && totalSize(sections) > 0 {
+		out.WriteString("*Details left out.*\n\n")
+		return
+	}
 	leftOut := make([]section, len(sections))
 	for i, s := range sections {
 		reserved := min(totalSize(sections[i+1:]), room/3)
