@@ -7,6 +7,7 @@ import (
 
 	"github.com/helm-stamp/helm-stamp/diffcompat"
 	"github.com/helm-stamp/helm-stamp/diffcompat/internal/report"
+	"github.com/helm-stamp/helm-stamp/internal/fieldpath"
 	"github.com/helm-stamp/helm-stamp/internal/linediff"
 	"github.com/helm-stamp/helm-stamp/internal/objectdiff"
 	"github.com/helm-stamp/helm-stamp/internal/resource"
@@ -216,6 +217,19 @@ func (r *Result) Note(key diffcompat.Key, note string) {
 	if i, found := r.itemOf[key]; found {
 		r.report.Items[i].Notes = append(r.report.Items[i].Notes, note)
 	}
+}
+
+// Ignores reports whether [Options.Ignore] has taken the field at path out of an object's change.
+func (r *Result) Ignores(key diffcompat.Key, path string) bool {
+	i, found := r.itemOf[key]
+	parsed, err := fieldpath.Parse(path)
+	if !found || err != nil {
+		return false
+	}
+	holds := func(object *node) bool { return len(fieldpath.Set{parsed}.Find(object)) > 0 }
+	p := r.changed[i]
+	isWritten := holds(p.Subject().Parsed.Node) || holds(p.Latest().Parsed.Node)
+	return isWritten && !holds(p.Before) && !holds(p.After)
 }
 
 // Adopt records that an object changes its owner. Each is "namespace/release", and from may be empty.

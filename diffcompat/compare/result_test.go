@@ -134,3 +134,12 @@ func TestManyRenamesFindTheirOwn(t *testing.T) {
 		t.Errorf("got:\n%s", got)
 	}
 }
+
+func TestIgnores(t *testing.T) {
+	result := streams(t, configMap("x: {a: 1}\nz: 1\n"), configMap("x: {a: 2}\nz: 2\n"), compare.Options{Ignore: paths("x")})
+	for path, want := range map[string]bool{"x": true, "x.a": true, "z": false, "missing": false, "": false} {
+		if result.Ignores(configMapKey, path) != want {
+			t.Errorf("%q: want %t", path, want)
+		}
+	}
+}

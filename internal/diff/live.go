@@ -31,7 +31,10 @@ func (c *comparison) withLive(ctx context.Context) (*compare.Result, error) {
 
 	namespace := c.Options.Namespace
 	for _, drift := range prediction.Drift {
-		result.Note(keyOf(drift.Object, namespace), drift.String())
+		key := keyOf(drift.Object, namespace)
+		if !result.Ignores(key, drift.Path) {
+			result.Note(key, drift.String())
+		}
 	}
 	for _, adoption := range prediction.Adopted {
 		result.Adopt(keyOf(adoption.Object, namespace), adoption.From, namespace+"/"+c.deploy.Release)
