@@ -42,7 +42,7 @@ func newBench(ctx context.Context, opts options, r *report) (*bench, error) {
 	if err != nil {
 		return nil, err
 	}
-	stamp, err := testenv.BuildBinary()
+	stamp, err := installStamp()
 	if err != nil {
 		return nil, err
 	}
@@ -57,6 +57,23 @@ func newBench(ctx context.Context, opts options, r *report) (*bench, error) {
 	b.loadCharts = sync.OnceValues(b.setUpCharts)
 	b.noCluster = httptest.NewServer(http.NotFoundHandler())
 	return b, b.writeNoClusterConfig(dir)
+}
+
+// installStamp builds helm-stamp and writes the file anew, as an install does.
+// On Linux the file that the linker leaves takes up to a millisecond longer to start.
+func installStamp() (string, error) {
+	path, err := testenv.BuildBinary()
+	if err != nil {
+		return "", err
+	}
+	program, err := os.ReadFile(path)
+	if err != nil {
+		return "", err
+	}
+	if err := os.Remove(path); err != nil {
+		return "", err
+	}
+	return path, os.WriteFile(path, program, 0o755)
 }
 
 func buildMeasure(ctx context.Context, dir string) (string, error) {
