@@ -156,12 +156,20 @@ func (i Image) selects(site images.Site, fullName string) bool {
 	switch {
 	case site.IsFolder && (i.NewRegistry == "" || i.Name != ""):
 		return false
+	case site.IsPlaceholder() && !i.replacesPlaceholder():
+		return false
 	case i.Container != "" && !(site.IsContainer && Globs{i.Container}.Matches(site.Container)):
 		return false
 	case i.Name != "" && i.Name != fullName:
 		return false
 	}
 	return i.Registry == "" || isWithin(fullName, i.Registry) && (site.IsFolder || fullName != i.Registry)
+}
+
+// replacesPlaceholder is true of a change that gives one named image or container a new name.
+func (i Image) replacesPlaceholder() bool {
+	namesContainer := i.Container != "" && !strings.ContainsAny(i.Container, "*?[")
+	return i.NewName != "" && (i.Name != "" || namesContainer)
 }
 
 func isWithin(name, folder string) bool { return strings.HasPrefix(name+"/", folder+"/") }
@@ -195,11 +203,22 @@ func (changes imageChanges) hasArrived(name, from string, move Image) bool {
 		return isWithin(name, images.FullFolder(move.NewRegistry)) && len(move.NewRegistry) >= len(from)
 	}
 	if move.Registry != "" {
-		return isInRegistry(name, strings.Replace(move.NewRegistry, oldHost, "*", 1))
+		return isInRegistry(name, move.destination())
 	}
 	// "Every registry" means every one but those that the rule moves images to.
 	return slices.ContainsFunc(changes, func(other Image) bool {
-		host := images.Host(other.NewRegistry)
-		return host != "" && isInRegistry(name, strings.Replace(host, oldHost, "*", 1))
+		return other.NewRegistry != "" && isInRegistry(name, other.destination())
 	})
+}
+
+// destination is the pattern of the folder that holds all the images that i moves.
+func (i Image) destination() string {
+	before, _, hasOldHost := strings.Cut(i.NewRegistry, oldHost)
+	switch {
+	case !hasOldHost:
+		return i.NewRegistry
+	case strings.Contains(before, "/"):
+		return before[:strings.LastIndexByte(before, '/')]
+	}
+	return strings.Replace(images.Host(i.NewRegistry), oldHost, "*", 1)
 }

@@ -51,7 +51,7 @@ func ListImages(manifests []byte) ([]ImageUse, error) {
 func imageUses(o *manifest.Object) []ImageUse {
 	var uses []ImageUse
 	for _, site := range images.Find(o) {
-		if site.IsFolder { // it is nothing that a program could pull
+		if site.IsFolder || site.IsPlaceholder() { // nothing could pull these
 			continue
 		}
 		uses = append(uses, ImageUse{

@@ -44,7 +44,7 @@ func (allowed allowedRegistries) apply(o *object) error {
 	reported := map[images.Reference]bool{}
 	for _, site := range o.finder.Find(o.Object) {
 		isAllowed := slices.ContainsFunc(allowed, func(registry string) bool { return isInRegistry(site.FullName(), registry) })
-		if isAllowed || reported[site.Reference] {
+		if isAllowed || site.IsPlaceholder() || reported[site.Reference] {
 			continue
 		}
 		reported[site.Reference] = true

@@ -131,6 +131,8 @@ spec:
     - {name: main, image: "nginx:1", args: ["--image=a/b:2", "--image=nginx:1"]}
 ---
 {apiVersion: v1, kind: ConfigMap, data: {hub: docker.io/istio}}
+---
+{apiVersion: v1, kind: Pod, spec: {containers: [{image: auto}]}}
 `))
 	use := func(image, container, path string) postrender.ImageUse {
 		return postrender.ImageUse{Image: image, Template: "c/templates/t.yaml", Kind: "Pod", Namespace: "prod", Name: "p", Container: container, Path: path}

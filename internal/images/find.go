@@ -168,14 +168,11 @@ func (f *search) visitMap(m *yamledit.Node, key string, scans bool) {
 
 func (f *search) isUnder(key string) bool { return slices.Contains(f.steps, step{key: key}) }
 
-// istioPlaceholder stands where Istio's injector will put its own image.
-const istioPlaceholder = "auto"
-
 // addField adds a value that can only be an image. Its tag may be a template.
 func (f *search) addField(value *yamledit.Node, site Site) {
 	text := yamledit.Text(value)
 	site.Reference = Parse(text)
-	if text == istioPlaceholder || !IsName(site.Name) {
+	if !IsName(site.Name) {
 		return
 	}
 	site.Node = yamledit.Resolve(value)

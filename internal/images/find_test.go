@@ -72,6 +72,7 @@ func finds() map[string]string {
 
 		inCustom("{image: 'a/b:1'}"):                                  "a/b:1",
 		inCustom("{imageName: 'postgres:16'}"):                        "postgres:16",
+		inCustom("{image: 'app:1234'}"):                               "app:1234",
 		inCustom("{baseImage: quay.io/a/b}"):                          "quay.io/a/b",
 		inCustom("{templates: [{container: {image: busybox}}]}"):      "busybox",
 		inCustom("{image: redis, imagePullPolicy: Always}"):           "redis",
@@ -84,7 +85,6 @@ func finds() map[string]string {
 // holdNone are objects with text that is like an image, and is none.
 func holdNone() []string {
 	return []string{
-		inPod("image: auto"),
 		inPod("image: $(IMAGE)"),
 		inArgs("--redis=redis:6379", "--cache-image=redis:6379", "--upstream=db.example.com:5432", "--backend=ns/web:8080"),
 		inArgs("--taint=example.com/gpu:NoSchedule", "--selector=kubernetes.io/os:linux", "--limit=nvidia.com/gpu:1"),

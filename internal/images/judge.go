@@ -125,7 +125,7 @@ func isImageWithoutHost(ref Reference, h hint) bool {
 		isPicture := slices.Contains([]string{"image", "images", "img", "assets", "static"}, first)
 		return strings.Count(ref.Name, "/") == 1 && !isPicture
 	}
-	isAddress := !hasFolder && (isPort(ref.Tag) || strings.Contains(ref.Name, ".") && isNumber(ref.Tag))
+	isAddress := !hasFolder && (isCommonPort(ref.Tag) || strings.Contains(ref.Name, ".") && isNumber(ref.Tag))
 	return !isAddress
 }
 
@@ -186,6 +186,12 @@ func isVersion(tag string) bool {
 
 // isPort takes a shorter number for a version, as in postgres:16.
 func isPort(tag string) bool { return isNumber(tag) && len(tag) >= 3 && len(tag) <= 5 }
+
+// isCommonPort takes any other number for that of a build.
+func isCommonPort(tag string) bool {
+	return slices.Contains([]string{"80", "443", "2379", "3000", "3306", "5000", "5432", "5672", "6379", "8000", "8080", "8443",
+		"9000", "9090", "9092", "9200", "11211", "27017"}, tag)
+}
 
 func isNumber(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
 

@@ -174,7 +174,7 @@ func (s *scanner) consider(from, to int, key string) bool {
 		if site.String() == word {
 			v = s.judgeWhole(site.Reference, hint)
 		}
-		if key == "image" && s.holdsPod && s.isWholeValue(from, to) && site.isValid() && !isPlaceholder(word) {
+		if key == "image" && s.holdsPod && s.isWholeValue(from, to) && site.isValid() && !namesNothing(word) {
 			v = sure
 		}
 	}
@@ -204,7 +204,7 @@ func (s *scanner) isWholeValue(from, to int) bool {
 	return strings.HasSuffix(before, ":") && (after == "" || strings.IndexByte("\n,}#", after[0]) >= 0)
 }
 
-func isPlaceholder(word string) bool {
+func namesNothing(word string) bool {
 	return slices.Contains([]string{istioPlaceholder, "null", "none", "true", "false"}, word) || strings.HasSuffix(word, ":") || !hasLetter(word)
 }
 

@@ -42,6 +42,11 @@ func (s Site) FullName() string {
 	return FullName(s.Name)
 }
 
+const istioPlaceholder = "auto"
+
+// IsPlaceholder reports whether the site only marks where Istio's injector will put its own image.
+func (s Site) IsPlaceholder() bool { return s.Reference == Reference{Name: istioPlaceholder} }
+
 // Path leads from the object to the image.
 func (s Site) Path() yamledit.Path {
 	var path yamledit.Path
