@@ -127,8 +127,10 @@ func TestSchemaReferences(t *testing.T) {
 		`{` + draft4 + `, "id": "file://TOP/", "items": {"$ref": "values.schema.json"}}`,
 		`{"$ref": "#/default", "default": {"$ref": ` + secret + `}}`,
 		`{"$ref": "#/definitions", "definitions": {"$ref": ` + secret + `}}`,
-		// In each of these, Helm passes over the $id and loads the file.
+		// In each of these, some Helm passes over the $id and loads the file.
 		`{"$ref": ` + secret + `, "default": {"$id": ` + secret + `}}`,
+		`{"items": {"$ref": ` + secret + `}, "definitions": {"a": {"$id": "file://TOP/secret.json#a"}}}`,
+		`{"items": {"$ref": ` + secret + `}, "definitions": {"a": {"$id": ` + secret + `, "id": "#a"}}}`,
 		`{` + draft7 + `, "$id": ` + secret + `, "$ref": ` + secret + `}`,
 		`{` + draft7 + `, "items": {"$ref": ` + secret + `}, "$defs": {"a": {"$id": ` + secret + `}}}`,
 		`{` + draft4 + `, "$id": ` + secret + `, "items": {"$ref": ` + secret + `}}`,

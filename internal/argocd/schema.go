@@ -195,7 +195,7 @@ func (s *schema) enter(n *yamledit.Node, outer scope) scope {
 	if metaschema := yamledit.Get(n, "$schema"); metaschema != nil {
 		own.draft = min(own.draft, draftOf(metaschema.Value))
 	}
-	if movesBase(yamledit.Get(n, "id")) && own.draft == unknownDraft {
+	if movesBase(yamledit.Get(n, "id")) { // the name that draft 4 has for $id, and that an old Helm prefers
 		own.base = nil
 		return own
 	}
@@ -205,13 +205,19 @@ func (s *schema) enter(n *yamledit.Node, outer scope) scope {
 	}
 	counts := own.draft == modernDraft || own.draft == classicDraft && yamledit.Get(n, "$ref") == nil
 	own.base = nil
-	if counts && own.isSchema {
+	if counts && own.isSchema && isWholeFile(n, id) {
 		own.base = resolve(outer.base, id.Value)
 	}
 	if own.base != nil {
 		s.declared[own.base.String()] = true
 	}
 	return own
+}
+
+// isWholeFile reports whether an $id has no fragment, and no other id to compete with.
+func isWholeFile(n, id *yamledit.Node) bool {
+	_, fragment, _ := strings.Cut(id.Value, "#")
+	return fragment == "" && yamledit.Get(n, "id") == nil
 }
 
 func movesBase(id *yamledit.Node) bool {

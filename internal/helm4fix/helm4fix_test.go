@@ -137,6 +137,7 @@ func TestRestoreFromStreamAlone(t *testing.T) {
 		head + "data:\n  a: |+\n    kept\n\n",
 		head + "  annotations: {helm.sh/hook: test}\ndata:\n  a: |+\n    kept\n\n",
 		head + "  annotations: &a {b: c}\ndata: *a\n",
+		head + "  annotations: {config.kubernetes.io/path: a, internal.config.kubernetes.io/path: a}\n",
 	} {
 		if want, got := throughRendererAlone(t, chartOf(text)); !slices.Equal(want, got) {
 			t.Errorf("got %s, want %s", got, want)

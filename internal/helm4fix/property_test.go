@@ -246,7 +246,7 @@ func throughRendererAlone(t *testing.T, chart templates) (want, got []string) {
 	t.Helper()
 	stream := must(chart.firstPass())(t)
 	stream = must(RestoreFromStream(stream))(t)
-	stream = must(Protect(stream))(t)
+	stream = must(ProtectLeniently(stream))(t)
 	stream = must(secondPass(stream))(t)
 	return must(values(chart.plain()))(t), must(values(stream))(t)
 }

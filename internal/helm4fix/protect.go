@@ -12,6 +12,16 @@ import (
 // Protect rewrites a post-renderer's output so that Helm 4's second pass
 // changes no value. It fails for an annotation that cannot survive that pass.
 func Protect(stream []byte) ([]byte, error) {
+	return protectStream(stream, refuseKyamlAnnotations)
+}
+
+// ProtectLeniently is [Protect], but leaves kyaml's own annotations to Helm, as
+// any post-renderer does. It goes with [RestoreFromStream], which cannot restore them either.
+func ProtectLeniently(stream []byte) ([]byte, error) {
+	return protectStream(stream, func(*document) error { return nil })
+}
+
+func protectStream(stream []byte, check func(*document) error) ([]byte, error) {
 	docs, err := split(stream)
 	if err != nil {
 		return nil, err
@@ -21,9 +31,10 @@ func Protect(stream []byte) ([]byte, error) {
 		return nil, err
 	}
 	for _, o := range objectsOf(fragile) {
-		if err := protect(o.doc); err != nil {
+		if err := check(o.doc); err != nil {
 			return nil, err
 		}
+		protect(o.doc)
 	}
 	stream, err = join(docs)
 	if err != nil {
@@ -47,19 +58,22 @@ func mayHaveEmptyFlowValue(text []byte) bool {
 	return containsAny(text, []string{": ,", ": }", ": ]"})
 }
 
-func protect(doc *document) error {
+func refuseKyamlAnnotations(doc *document) error {
 	for _, key := range kyamlAnnotations {
 		if value := yamledit.Get(annotationsOf(doc.root), key); value != nil {
 			return doc.errorf(value, "Helm 4 changes the annotation %s after any post-renderer; remove it with a patch", key)
 		}
 	}
+	return nil
+}
+
+func protect(doc *document) {
 	// Helm drops annotations that are an alias or are inherited, and moves a
 	// comment that follows an anchor. Written anew, the document has no anchors or comments.
 	if hasAnchorOrMerge(doc.root) {
 		doc.replace(withOwnMetadata(doc.root))
 	}
 	doc.root = yamledit.Walk(doc.root, func(_ string, n *node) *node { return protectValue(n) })
-	return nil
 }
 
 func hasAnchorOrMerge(n *node) bool {

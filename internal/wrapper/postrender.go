@@ -22,7 +22,7 @@ func PostRender(renderer *postrender.Renderer, manifests []byte) ([]byte, error)
 	if err != nil {
 		return nil, err
 	}
-	return helm4fix.Protect(stamped)
+	return helm4fix.ProtectLeniently(stamped)
 }
 
 func applyRules(renderer *postrender.Renderer, manifests []byte) ([]byte, error) {
