@@ -26,6 +26,9 @@ func parseAdditions(text YAML) ([]addition, error) {
 	if err != nil {
 		return nil, fmt.Errorf("add: %w", err)
 	}
+	if len(roots) == 0 {
+		return nil, errors.New("add is empty; write [] to add nothing")
+	}
 	var additions []addition
 	for _, n := range flattenLists(roots) {
 		added, err := parseAddition(n)

@@ -74,8 +74,8 @@ func (s site) handlerConflict(container *yamledit.Node, l *leaf) string {
 func (s site) podConflict(pod *yamledit.Node, l *leaf) string {
 	has := func(key string) bool { return !isUnset(yamledit.Get(pod, key)) }
 	on := func(key string) bool { return isTrue(yamledit.Get(pod, key)) }
-	key := l.keys[0]
-	among := func(keys ...string) bool { return slices.Contains(keys, key) }
+	among := func(keys ...string) bool { return slices.Contains(keys, l.keys[0]) }
+	sharesHost := on("hostIPC") || on("hostNetwork") || on("hostPID")
 	switch {
 	case among("priority", "priorityClassName") && has("priority") && has("priorityClassName"):
 		return "the pod has its own priority"
@@ -83,7 +83,7 @@ func (s site) podConflict(pod *yamledit.Node, l *leaf) string {
 		return "the pod names its service account"
 	case among("hostPID", "shareProcessNamespace") && on("hostPID") && on("shareProcessNamespace"):
 		return "hostPID and shareProcessNamespace exclude each other"
-	case among("hostUsers", "hostIPC", "hostNetwork", "hostPID") && isFalse(yamledit.Get(pod, "hostUsers")) && (on("hostIPC") || on("hostNetwork") || on("hostPID")):
+	case among("hostUsers", "hostIPC", "hostNetwork", "hostPID") && isFalse(yamledit.Get(pod, "hostUsers")) && sharesHost:
 		return "a pod in a namespace of the host needs the host's users"
 	case among("dnsPolicy") && yamledit.Text(l.value) == "None" && isUnset(yamledit.Get(pod, "dnsConfig", "nameservers")):
 		return "the pod has no name servers"

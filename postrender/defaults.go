@@ -90,7 +90,7 @@ func (s site) withDefaults(spec *yamledit.Node, defaults []*leaf) *yamledit.Node
 		i, reason := s.firstConflict(filled, wanted)
 		if i < 0 {
 			for _, l := range wanted {
-				s.object.defaults = append(s.object.defaults, appliedDefault{leaf: l, at: s})
+				s.defaults = append(s.defaults, appliedDefault{leaf: l, at: s})
 			}
 			return filled
 		}

@@ -158,7 +158,7 @@ func (i Image) selects(site images.Site, fullName string) bool {
 		return false
 	case site.IsPlaceholder() && !i.replacesPlaceholder():
 		return false
-	case i.Container != "" && !(site.IsContainer && Globs{i.Container}.Matches(site.Container)):
+	case i.Container != "" && (!site.IsContainer || !Globs{i.Container}.Matches(site.Container)):
 		return false
 	case i.Name != "" && i.Name != fullName:
 		return false

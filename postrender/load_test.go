@@ -133,6 +133,7 @@ func TestLoadErrors(t *testing.T) {
 		"rules:\n- pods: {append: {priority: 1}}":                            "pods.append.priority is a number; it must be a list",
 		"rules:\n- containers: {patch: {name: a}}":                           "name selects containers",
 		"rules:\n- add: [{kind: A}]":                                         "r.yaml:2: add: object 1 needs an apiVersion",
+		"rules:\n- add: '# none'":                                            "r.yaml:2: add has no value",
 		"rules:\n- add: a.yaml":                                              "addFile names a file",
 		"podTemplates:\n- {kind: A, path: spec}":                             "r.yaml:2: a pod template needs a group",
 	} {

@@ -19,6 +19,7 @@ func (s site) securityConflict(pod, spec *yamledit.Node, l *leaf) string {
 	if s.list == "" {
 		containers = containersOf(pod)
 	}
+	forbidsItsUser := func(container *yamledit.Node) bool { return s.forbidsItsUser(shared, container, key) }
 	isForAnyOS := key == "runAsNonRoot" || key == "windowsOptions"
 	switch {
 	case !isForAnyOS && yamledit.Text(yamledit.Get(pod, "os", "name")) == "windows":
@@ -29,7 +30,7 @@ func (s site) securityConflict(pod, spec *yamledit.Node, l *leaf) string {
 		return "the profile is of another type"
 	case key == "appArmorProfile" && hasAppArmorAnnotation(s.template):
 		return "the pod sets its profile by an annotation"
-	case slices.Contains([]string{"runAsNonRoot", "runAsUser"}, key) && slices.ContainsFunc(containers, func(c *yamledit.Node) bool { return s.forbidsItsUser(shared, c, key) }):
+	case (key == "runAsNonRoot" || key == "runAsUser") && slices.ContainsFunc(containers, forbidsItsUser):
 		return "a container would run as user 0 and must not"
 	case raisesOrForbidsPrivilege(l) && isFalse(yamledit.Get(own, "allowPrivilegeEscalation")) && isPrivileged(own):
 		return "a privileged container cannot forbid escalation"

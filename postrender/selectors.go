@@ -49,7 +49,11 @@ func (o *object) noteRelabelling(before, after *yamledit.Node) {
 
 // readsBody is false for the kinds that have no selector, or one that chooses something else.
 func (selectorPass) readsBody(head *object) bool {
-	return !slices.Contains([]string{crdKind, "ClusterRole", "ConfigMap", "PersistentVolumeClaim", "Probe", "PrometheusRule", "Role", "Secret", "ServiceMonitor"}, head.Kind)
+	switch head.Kind {
+	case crdKind, "ClusterRole", "ConfigMap", "PersistentVolumeClaim", "Probe", "PrometheusRule", "Role", "Secret", "ServiceMonitor":
+		return false
+	}
+	return true
 }
 
 func (pass selectorPass) observe(o *object) {

@@ -157,6 +157,8 @@ func (f *search) visitMap(m *yamledit.Node, key string, scans bool) {
 			f.addField(entry.Value, Site{IsContainer: true, Container: yamledit.Text(yamledit.Get(m, "name"))})
 		case key == "image" && entry.Name == "reference" && f.isUnder("volumes"):
 			f.addField(entry.Value, Site{})
+		case key == "image" && entry.Name == "registry":
+			f.visit(entry.Value, "imageRegistry", scans)
 		case entry.Name == "value": // of a variable or a parameter
 			f.visit(entry.Value, yamledit.Text(yamledit.Get(m, "name")), scans)
 		default:

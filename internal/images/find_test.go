@@ -70,15 +70,16 @@ func finds() map[string]string {
 		inConfig("image:\n  registry: quay.io\n  repository: a/b\n"):             "quay.io",
 		inConfig("container-registry: docker.elastic.co"):                        "docker.elastic.co",
 
-		inCustom("{image: 'a/b:1'}"):                                  "a/b:1",
-		inCustom("{imageName: 'postgres:16'}"):                        "postgres:16",
-		inCustom("{image: 'app:1234'}"):                               "app:1234",
-		inCustom("{baseImage: quay.io/a/b}"):                          "quay.io/a/b",
-		inCustom("{templates: [{container: {image: busybox}}]}"):      "busybox",
-		inCustom("{image: redis, imagePullPolicy: Always}"):           "redis",
-		inCustom("{image: {repository: a/b, tag: 1.20}}"):             "a/b:1.20",
-		inCustom("{image: {registry: quay.io, name: a/b}}"):           "quay.io/a/b",
-		inCustom("{params: [{name: builder-image, value: 'a/b:1'}]}"): "a/b:1",
+		inCustom("{image: 'a/b:1'}"):           "a/b:1",
+		inCustom("{imageName: 'postgres:16'}"): "postgres:16",
+		inCustom("{image: 'app:1234'}"):        "app:1234",
+		inCustom("{global: {image: {registry: quay.io}}, web: {image: {repository: a/b}}}"): "quay.io",
+		inCustom("{baseImage: quay.io/a/b}"):                                                "quay.io/a/b",
+		inCustom("{templates: [{container: {image: busybox}}]}"):                            "busybox",
+		inCustom("{image: redis, imagePullPolicy: Always}"):                                 "redis",
+		inCustom("{image: {repository: a/b, tag: 1.20}}"):                                   "a/b:1.20",
+		inCustom("{image: {registry: quay.io, name: a/b}}"):                                 "quay.io/a/b",
+		inCustom("{params: [{name: builder-image, value: 'a/b:1'}]}"):                       "a/b:1",
 	}
 }
 

@@ -28,7 +28,11 @@ func (f *search) addParts(m *yamledit.Node, key string) parts {
 	}
 	site := Site{Reference: ref, Node: yamledit.Resolve(m), parts: &p}
 	site.TagIsElsewhere = p.name == "repository" && p.tag == "" && ref.Tag == ""
-	f.add(site, sure)
+	if hasHost(ref.Name) {
+		f.add(site, sure)
+	} else {
+		f.add(site, ifNoRegistryIsSet)
+	}
 	return p
 }
 
@@ -42,7 +46,7 @@ func partsOf(m *yamledit.Node, key string) parts {
 		return parts{}
 	}
 	written := Parse(yamledit.Text(yamledit.Get(m, p.name)))
-	for _, folderKey := range []string{"hub", "repository", "registry"} {
+	for _, folderKey := range []string{"defaultRegistry", "hub", "repository", "registry"} {
 		folder := strings.TrimSuffix(yamledit.Text(yamledit.Get(m, folderKey)), "/")
 		if folderKey != p.name && !hasHost(written.Name) && IsFolder(folder) {
 			p.folder = folderKey
