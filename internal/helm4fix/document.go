@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 
@@ -22,8 +23,8 @@ type document struct {
 	root *node
 	// editor is nil if the text cannot be read alone, and so cannot be kept.
 	editor *yamledit.Doc
-	// parsedText is the text that the nodes' lines count in, and parsedLine its place in the stream.
-	parsedText []byte
+	// lines returns the text in which the nodes' lines count, and parsedLine is its place in the stream.
+	lines      func() [][]byte
 	parsedLine int
 }
 
@@ -90,7 +91,7 @@ func (d *document) parse() error {
 	}
 	d.root = editor.Root
 	d.editor = editor
-	d.parsedText = d.Text
+	d.lines = linesOf(d.Text)
 	d.parsedLine = d.Line
 	return nil
 }
@@ -110,14 +111,25 @@ func parseTogether(docs []*document) bool {
 	if err != nil || len(roots) != len(docs) {
 		return false
 	}
+	sharedLines := linesOf(text)
 	for i, doc := range docs {
 		if doc.editor == nil {
 			doc.root = roots[i]
-			doc.parsedText = text
+			doc.lines = sharedLines
 			doc.parsedLine = doc.Line - starts[i]
 		}
 	}
 	return true
+}
+
+// linesOf splits text on first use. It gives no lines if a line may end in more than a newline.
+func linesOf(text []byte) func() [][]byte {
+	return sync.OnceValue(func() [][]byte {
+		if containsAny(text, []string{"\u2028", "\u2029"}) {
+			return nil
+		}
+		return bytes.Split(text, newline)
+	})
 }
 
 // replace makes root the whole of the document, whatever its text was.

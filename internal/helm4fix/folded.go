@@ -1,7 +1,6 @@
 package helm4fix
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 
@@ -33,13 +32,10 @@ func isIndented(line string) bool {
 func foldsBefore(docs []*document) map[*node]string {
 	values := map[*node]string{}
 	for _, doc := range docs {
-		var lines [][]byte
 		for _, n := range foldedScalars(nil, doc.root) {
+			lines := doc.lines()
 			if lines == nil {
-				lines = bytes.Split(doc.parsedText, newline)
-			}
-			if hasRareLineBreak(doc.parsedText) {
-				break // the parser counts other lines than these
+				break
 			}
 			value, faulty := foldBefore(n.Value, lines[n.Line:])
 			if !faulty {
@@ -64,10 +60,6 @@ func foldedScalars(found []*node, n *node) []*node {
 		found = foldedScalars(found, child)
 	}
 	return found
-}
-
-func hasRareLineBreak(text []byte) bool {
-	return bytes.Contains(text, []byte("\u2028")) || bytes.Contains(text, []byte("\u2029"))
 }
 
 // foldBefore undoes the encoder's fault in a scalar that reads as value, given

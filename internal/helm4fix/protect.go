@@ -68,8 +68,8 @@ func refuseKyamlAnnotations(doc *document) error {
 }
 
 func protect(doc *document) {
-	// Helm drops annotations that are an alias or are inherited, and moves a
-	// comment that follows an anchor. Written anew, the document has no anchors or comments.
+	// Helm drops annotations that are an alias or are inherited, and moves a comment
+	// that follows an anchor. Written anew, the document has no anchors or comments.
 	if hasAnchorOrMerge(doc.root) {
 		doc.replace(withOwnMetadata(doc.root))
 	}

@@ -2,6 +2,7 @@ package helm4fix
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"unicode"
 
@@ -71,23 +72,26 @@ func lastValue(text []byte) (line []byte, header *blockHeader) {
 		}
 		above, line = cutLastLine(above)
 	}
-	// The header is the line itself, or one of its ancestors. The outermost is the real one.
-	limit := len(text)
-	for ancestor := line; len(ancestor) > 0; above, ancestor = cutLastLine(above) {
-		if indentOf(ancestor) >= limit {
-			continue
-		}
-		limit = indentOf(ancestor)
-		for found := range blockHeaders(ancestor) {
-			if header == nil || indentOf(header.before) > limit || len(found.before) < len(header.before) {
-				header = &found
-			}
-		}
-		if limit == 0 {
-			break
+	// The header is on the line itself, or on one of its ancestors. The outermost is the real one.
+	margin := len(text)
+	for ancestor := line; len(ancestor) > 0 && margin > 0; above, ancestor = cutLastLine(above) {
+		if indentOf(ancestor) < margin {
+			margin = indentOf(ancestor)
+			header = cmp.Or(headerOn(ancestor), header)
 		}
 	}
 	return line, header
+}
+
+// headerOn returns the first header on a line, since any other is in its comment.
+func headerOn(line []byte) *blockHeader {
+	var first *blockHeader
+	for header := range blockHeaders(line) {
+		if first == nil || len(header.before) < len(first.before) {
+			first = &header
+		}
+	}
+	return first
 }
 
 // cutLastLine passes over blank lines and comments.

@@ -139,7 +139,7 @@ func (r restorer) restoreText(n, plain *node) (text string, sure bool) {
 		// The order is random, so the plain render does not show what the end of a document does to |+.
 		return content + plainEnding, !keepsNewlines(plain.Value) && len(ending) <= len(plainEnding)
 	}
-	if trimmed := strings.TrimRightFunc(content, unicode.IsSpace); trimmed == plainContent {
+	if strings.TrimRightFunc(content, unicode.IsSpace) == plainContent {
 		return plain.Value, true // before 4.3, a plain render drops the white space that ends a document
 	}
 	return content + plainEnding, true
