@@ -86,8 +86,11 @@ func (p *process) parseDiff() (*diffCommand, error) {
 
 // title names the diff in a report until its namespace is known.
 func (d *diffCommand) title() string {
-	if d.flags.subcommand == "upgrade" {
+	switch d.flags.subcommand {
+	case "upgrade":
 		return d.operands[0]
+	case "files": // whose names are often those of pipes
+		return ""
 	}
 	return "diff " + d.flags.subcommand + " " + strings.Join(d.operands, " ")
 }
