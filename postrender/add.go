@@ -198,7 +198,7 @@ func (r *run) inInstallOrder(inputSize int) []manifest.Document {
 			last = append(last, r.docs[i])
 		}
 	}
-	pods := slices.IndexFunc(r.found, func(found findings) bool { return found.hasPods })
+	pods := slices.IndexFunc(r.found, func(found findings) bool { return found.mayHavePods })
 	if pods < 0 {
 		pods = inputSize
 	}

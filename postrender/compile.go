@@ -126,8 +126,14 @@ func (r *rule) share(class match.Class) match.Share {
 	if r.exclude == nil {
 		return selected
 	}
-	kept := match.All - r.exclude.Selects(class)
-	return min(selected, kept)
+	switch r.exclude.Selects(class) {
+	case match.All:
+		return match.None
+	case match.Some:
+		return min(selected, match.Some)
+	default:
+		return selected
+	}
 }
 
 func (r *rule) maySelect(class match.Class) bool { return r.share(class) != match.None }

@@ -66,7 +66,8 @@ func (o *object) applyEdits() error {
 		if err := o.attemptEdits(); err != nil || o.Node == nil {
 			return err
 		}
-		if !o.reconsiderJob(input.Node) && !o.reconsiderDefaults() {
+		// The Job comes last, because it warns if this attempt stands.
+		if !o.reconsiderDefaults() && !o.reconsiderJob(input.Node) {
 			return nil
 		}
 		*o.Object = input

@@ -43,9 +43,9 @@ type outcome struct {
 type findings struct {
 	log      []string
 	refusals Refusals
-	// origin is how Helm marked the document, and hasPods whether it is a workload.
-	origin  origin
-	hasPods bool
+	origin   origin
+	// mayHavePods is set for a workload, and for each piece of a List.
+	mayHavePods bool
 	// addedKind is the kind of an object that a rule has added.
 	addedKind string
 
@@ -108,7 +108,7 @@ func (r *run) editDocument(i int) error {
 	for _, parsedObject := range parsed.Objects {
 		o := &object{Object: parsedObject, run: r, found: found}
 		found.origin = originOf(parsedObject)
-		found.hasPods = o.List == nil && hasPods(o)
+		found.mayHavePods = o.List != nil || hasPods(o)
 		o.recognizeAddition()
 		if err := o.edit(); err != nil {
 			return err

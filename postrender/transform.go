@@ -7,8 +7,8 @@ type transform interface {
 }
 
 // compilers fixes the order of the transforms that follow a rule's merge patch.
-// Each returns nil if the rule does not have its key. What makes containers
-// comes before what edits them, and what edits them before their images.
+// Each returns nil if the rule does not have its key. Patches come first, so
+// that a container which they add gets the defaults and the image changes too.
 func compilers() []func(Rule) (transform, error) {
 	return []func(Rule) (transform, error){
 		compileJSONPatch,
