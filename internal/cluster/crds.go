@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 )
@@ -38,7 +37,7 @@ func (c *Client) PlanCRDs(ctx context.Context, d Deploy) (*CRDPlan, error) {
 	// Forcing the apply takes over the fields that Helm 3, kubectl or an older chart set.
 	p := &plan{Deploy: d, method: method{serverSide: true, migrate: true}, client: c, isLive: true}
 	p.ForceConflicts = true
-	p.addCRDFiles(objects)
+	p.addManifest(objects)
 	if err := inParallel(p.steps, func(s *step) error { return p.runCRD(ctx, s) }); err != nil {
 		return nil, err
 	}
@@ -76,7 +75,7 @@ func (p *plan) checkReappliedCRDs(ctx context.Context) ([]*step, error) {
 		return nil, nil
 	}
 	crds := &plan{Deploy: p.Deploy, method: method{serverSide: true}, client: p.client}
-	crds.addCRDFiles(p.crdFiles)
+	crds.addManifest(p.crdFiles)
 	err := inParallel(crds.steps, func(s *step) error { return crds.runCRD(ctx, s) })
 	for _, s := range crds.steps {
 		for i := range s.refusals {
@@ -86,14 +85,6 @@ func (p *plan) checkReappliedCRDs(ctx context.Context) ([]*step, error) {
 		}
 	}
 	return crds.steps, err
-}
-
-// addCRDFiles gives each object itself as its baseline, by which a local merge tells the empty values that the server drops.
-func (p *plan) addCRDFiles(objects []*object) {
-	p.addManifest(objects)
-	for _, s := range p.steps {
-		s.stored = s.object
-	}
 }
 
 // runCRD is run for an object of crds/, which belongs to no release.
@@ -134,24 +125,7 @@ func (s *step) isPlainlyCurrent() bool {
 	if s.live == nil || !s.is(crdKind) {
 		return false
 	}
-	return equalButVolatile(s.visible(s.live), s.visible(withCRDDefaults(s.sent)))
-}
-
-func withCRDDefaults(crd fields) fields {
-	crd = clone(crd)
-	kind := definedKind(crd).Kind
-	setDefault := func(value any, keys ...string) {
-		if isZero(valueAt(crd, keys...)) {
-			setAt(crd, value, keys...)
-		}
-	}
-	setDefault(kind+"List", "spec", "names", "listKind")
-	setDefault(strings.ToLower(kind), "spec", "names", "singular")
-	setDefault("None", "spec", "conversion", "strategy")
-	if mapAt(crd, "spec", "conversion", "webhook", "clientConfig", "service") != nil {
-		setDefault(int64(443), "spec", "conversion", "webhook", "clientConfig", "service", "port")
-	}
-	return crd
+	return equalButVolatile(s.visible(s.live), s.visible(crdAsStored(s.sent)))
 }
 
 func keepOwnership(s *step) {

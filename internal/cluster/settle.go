@@ -6,9 +6,9 @@ package cluster
 func (p *plan) settle(s *step, merged fields) fields {
 	merged = foldStringData(s.Ref, merged)
 	if s.is(crdKind) {
-		merged = withCRDDefaults(merged)
+		return crdAsStored(merged)
 	}
-	at := place{merged: merged, live: s.live, stored: s.storedBody(), owners: ownersOf(s.live), hasDefaults: s.is(crdKind)}
+	at := place{merged: merged, live: s.live, stored: s.storedBody(), owners: ownersOf(s.live), isApply: p.serverSide}
 	if canonical := asStored(s.Ref, merged); canonical != nil {
 		at.canonical = canonical
 	}
@@ -29,8 +29,8 @@ type place struct {
 	// canonical is merged as its Go type writes it. It is nil where no type is known.
 	canonical any
 	owners    owners
-	// hasDefaults is true if merged has all of its defaults already.
-	hasDefaults bool
+	// isApply is true if the merge is a server-side apply.
+	isApply bool
 }
 
 func (at place) settled() any {
@@ -51,12 +51,12 @@ func (at place) settled() any {
 
 func (at place) field(key string) place {
 	return place{
-		merged:      valueAt(at.merged, key),
-		live:        valueAt(at.live, key),
-		stored:      valueAt(at.stored, key),
-		canonical:   valueAt(at.canonical, key),
-		owners:      at.owners.field(key),
-		hasDefaults: at.hasDefaults,
+		merged:    valueAt(at.merged, key),
+		live:      valueAt(at.live, key),
+		stored:    valueAt(at.stored, key),
+		canonical: valueAt(at.canonical, key),
+		owners:    at.owners.field(key),
+		isApply:   at.isApply,
 	}
 }
 
@@ -83,10 +83,10 @@ func (at place) settledList(merged []any) []any {
 	result := make([]any, len(merged))
 	for i, item := range merged {
 		child := place{
-			merged:      item,
-			live:        counterpart(listAt(at.live), item, i),
-			stored:      counterpart(listAt(at.stored), item, i),
-			hasDefaults: at.hasDefaults,
+			merged:  item,
+			live:    counterpart(listAt(at.live), item, i),
+			stored:  counterpart(listAt(at.stored), item, i),
+			isApply: at.isApply,
 		}
 		if canonical := listAt(at.canonical); len(canonical) == len(merged) {
 			child.canonical = canonical[i]
@@ -107,6 +107,9 @@ func (at place) isStored(parentHasType bool) bool {
 	case !parentHasType:
 		wasDroppedBefore := at.live == nil && equal(at.stored, at.merged)
 		return !isZero(at.merged) || !wasDroppedBefore
+	case equal(at.merged, []any{}):
+		// Storage does not tell an empty list from none.
+		return false
 	case isZero(at.merged) && isZero(at.stored) && at.isDefault(true) && !isZero(at.live):
 		// An empty value gives way to the default.
 		return false
@@ -124,11 +127,8 @@ func (at place) isDefault(isNamed bool) bool {
 	if at.live == nil {
 		return true
 	}
-	if at.hasDefaults {
-		return false
-	}
 	cameFromChart := !isZero(at.stored) || equal(at.stored, at.live)
 	// A failed upgrade leaves fields that the baseline lacks.
-	isLeftOver := at.owners.isAppliedByHelm() && !isNamed
+	isLeftOver := at.isApply && at.owners.isAppliedByHelm() && !isNamed
 	return !cameFromChart && !isLeftOver && at.owners.other() == ""
 }

@@ -36,6 +36,8 @@ func TestCRDsAreUpgradedAndSettle(t *testing.T) {
 		r.mustDeploy(chart{crds: first, manifest: stream(widget("{size: 1}"))})
 		r.wantCRDPlan(first, 0, 0)
 		r.wantCRDPlan(strings.Replace(first, ", color: {type: string}", "", 1), 0, 1)
+		r.wantCRDPlan(strings.Replace(first, "type: integer", "type: integer, minimum: 0", 1), 0, 1)
+		r.wantCRDPlan(strings.Replace(first, "type: integer", "type: integer, description: '', required: []", 1), 0, 0)
 
 		second := strings.Replace(widgetCRD(widgetFields), "versions: [", "versions: [{name: v2, served: true, storage: false, schema: {openAPIV3Schema: {type: object} } }, ", 1)
 		r.wantCRDPlan(second, 0, 1)

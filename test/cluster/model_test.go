@@ -31,7 +31,7 @@ data: {a: «one|two|!3», «b: x|»}
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata: {name: NS, «|namespace: NS»}
-rules: [{apiGroups: [""], resources: [pods], verbs: «[get]|[get, list]», «|resourceNames: []»}]`},
+rules: «[{apiGroups: [""], resources: [pods], verbs: [get], resourceNames: []}]|[{apiGroups: [""], resources: [pods], verbs: [get, list]}]|[]»`},
 	{path: "/apis/networking.k8s.io/v1/namespaces/NS/networkpolicies/p", text: `
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
