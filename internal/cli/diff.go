@@ -89,7 +89,7 @@ func (d *diffCommand) title() string {
 	switch d.flags.subcommand {
 	case "upgrade":
 		return d.operands[0]
-	case "files": // whose names are often those of pipes
+	case "files", "local": // whose operands may be pipes, or URLs with credentials
 		return ""
 	}
 	return "diff " + d.flags.subcommand + " " + strings.Join(d.operands, " ")
@@ -189,7 +189,7 @@ func (d *diffCommand) loadSettings(release, namespace string) error {
 }
 
 func (d *diffCommand) files(ctx context.Context) (diff.Outcome, error) {
-	if err := d.loadSettings(valueOf(d.flags.FlagSet, "release"), valueOf(d.flags.FlagSet, "namespace")); err != nil {
+	if err := d.loadSettings(valueOf(d.flags.FlagSet, "release"), d.statedNamespace(d.flags.FlagSet)); err != nil {
 		return diff.Outcome{}, err
 	}
 	return task.Interruptibly(ctx, func() (diff.Outcome, error) {

@@ -79,3 +79,12 @@ func takesValue(flags *pflag.FlagSet) map[string]bool {
 	flags.VisitAll(func(f *pflag.Flag) { takes[f.Name] = f.NoOptDefVal == "" })
 	return takes
 }
+
+// statedNamespace returns --namespace. Under "helm stamp", Helm has turned that into a variable.
+func (p *process) statedNamespace(flags *pflag.FlagSet) string {
+	namespace := valueOf(flags, "namespace")
+	if namespace == "" && p.env.Get("HELM_PLUGIN_NAME") == "stamp" {
+		return p.env.Get("HELM_NAMESPACE")
+	}
+	return namespace
+}

@@ -20,7 +20,7 @@ func (p *process) render(ctx context.Context) error {
 	var stamps stampFlags
 	flags := stamps.register(p.flagSet("[render]"))
 	release := flags.String("release", "", "")
-	namespace := flags.StringP("namespace", "n", "", "")
+	flags.StringP("namespace", "n", "", "")
 	version := flags.Bool("version", false, "")
 	flags.Usage = func() { _, _ = io.WriteString(p.Out, help) }
 	rest, err := p.parse(flags)
@@ -34,12 +34,9 @@ func (p *process) render(ctx context.Context) error {
 	case flags.NArg() == 0 && p.readsTerminal():
 		return p.print(ctx, []byte(help))
 	}
-	if *namespace == "" && p.env.Get("HELM_PLUGIN_NAME") == "stamp" {
-		*namespace = p.env.Get("HELM_NAMESPACE") // Helm has taken the flag away
-	}
 	request := p.configRequest(&stamps)
 	request.Release = *release
-	request.Namespace = func() string { return *namespace }
+	request.Namespace = func() string { return p.statedNamespace(flags) }
 	output, err := task.Interruptibly(ctx, func() ([]byte, error) { return p.filter(request) })
 	if err != nil {
 		return p.printKRMFailure(ctx, err)

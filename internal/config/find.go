@@ -37,7 +37,7 @@ func (s Search) Find() (string, error) {
 	if run := s.helmfileRun(); run != nil {
 		file, err = s.underHelmfile(run)
 	} else {
-		file, err = s.from(workingDir)
+		file, err = s.From(workingDir)
 	}
 	return shortName(file, workingDir), err
 }
@@ -51,7 +51,7 @@ func (s Search) helmfileRun() *helmfile.Run {
 
 func (s Search) underHelmfile(run *helmfile.Run) (file string, err error) {
 	for _, start := range run.Folders() {
-		file, err = s.from(start)
+		file, err = s.From(start)
 		if err != nil {
 			return "", err
 		}
@@ -61,7 +61,7 @@ func (s Search) underHelmfile(run *helmfile.Run) (file string, err error) {
 	}
 	// Nothing says which helmfile a release is from, so these must not have rules of their own.
 	for _, folder := range run.NestedFolders() {
-		own, err := s.from(folder)
+		own, err := s.From(folder)
 		if err != nil {
 			return "", err
 		}
@@ -81,7 +81,8 @@ func shortName(file, workingDir string) string {
 	return file
 }
 
-func (s Search) from(start string) (string, error) {
+// From returns the nearest file in or above start, which is an absolute path, or "".
+func (s Search) From(start string) (string, error) {
 	start, err := filepath.EvalSymlinks(start)
 	if err != nil {
 		return "", err

@@ -18,10 +18,11 @@ type crdPlan struct {
 
 func (c *comparison) newCRDPlan(ctx context.Context) *crdPlan {
 	deploy := c.deploy
-	deploy.CRDs = c.preview.Next.CRDs
 	plan := func(ctx context.Context) (*cluster.CRDPlan, error) {
-		if len(deploy.CRDs) == 0 || c.Line.IsOn("skip-crds") {
-			return &cluster.CRDPlan{}, nil
+		var err error
+		deploy.CRDs, err = c.preview.CRDs(ctx)
+		if err != nil || len(deploy.CRDs) == 0 || c.Line.IsOn("skip-crds") {
+			return &cluster.CRDPlan{}, err
 		}
 		return c.cluster.PlanCRDs(ctx, deploy)
 	}

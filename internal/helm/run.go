@@ -41,14 +41,17 @@ func command(ctx context.Context, env Env, path string, words []string, streams 
 	cmd.Stdin = streams.In
 	cmd.Stdout = streams.Out
 	cmd.Stderr = streams.Err
-	cmd.Cancel = func() error {
-		interrupt, bySignal := errors.AsType[Interrupt](context.Cause(ctx))
-		if bySignal && cmd.Process.Signal(interrupt.Signal) == nil {
-			return nil
-		}
-		return cmd.Process.Kill()
-	}
+	cmd.Cancel = func() error { return stop(ctx, cmd.Process) }
 	return cmd
+}
+
+// stop passes on the signal that ended ctx. With none, it kills p.
+func stop(ctx context.Context, p *os.Process) error {
+	interrupt, bySignal := errors.AsType[Interrupt](context.Cause(ctx))
+	if bySignal && p.Signal(interrupt.Signal) == nil {
+		return nil
+	}
+	return p.Kill()
 }
 
 func (h *Helm) command(ctx context.Context, words []string, streams Streams) *exec.Cmd {
@@ -58,6 +61,9 @@ func (h *Helm) command(ctx context.Context, words []string, streams Streams) *ex
 	}
 	cmd := command(ctx, env, h.Path, slices.Concat(h.leading, words, h.trailing), streams)
 	cmd.Args[0] = cmp.Or(h.name, h.Path)
+	if h.isScript {
+		cmd.Cancel = func() error { return h.stopScript(ctx, cmd.Process) }
+	}
 	return cmd
 }
 

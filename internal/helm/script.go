@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 
 	"github.com/helm-stamp/helm-stamp/internal/helm/args"
@@ -26,8 +27,8 @@ func (h *Helm) Program(ctx context.Context) (*Helm, error) {
 	if !h.isScript {
 		return h, nil
 	}
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
 	cmd := endsPromptly(h.command(ctx, probeWords, Streams{}))
 	stdin, err := cmd.StdinPipe()
 	if err != nil {
@@ -38,7 +39,7 @@ func (h *Helm) Program(ctx context.Context) (*Helm, error) {
 	}
 	defer func() {
 		_ = stdin.Close()
-		stop()
+		cancel()
 		_ = cmd.Wait()
 	}()
 
@@ -68,6 +69,31 @@ func (h *Helm) programAmong(ids []int) *Helm {
 		}
 	}
 	return nil
+}
+
+// stopScript stops the helm that a script has started, which the script's own end would not.
+// After a signal the script is left to wait for helm, which may be rolling back.
+func (h *Helm) stopScript(ctx context.Context, script *os.Process) error {
+	_, bySignal := errors.AsType[Interrupt](context.Cause(ctx))
+	family := process.Family(script.Pid)
+	if i := slices.IndexFunc(family, h.isHelmProcess); bySignal && i >= 0 {
+		family = family[i : i+1]
+	}
+	for _, id := range family {
+		if member, err := os.FindProcess(id); err == nil {
+			_ = stop(ctx, member) // it may have ended by itself
+		}
+	}
+	return nil
+}
+
+func (h *Helm) isHelmProcess(id int) bool {
+	p, err := process.Read(id)
+	if err != nil {
+		return false
+	}
+	program := inspect(p.Path, h.Env, h.Self)
+	return program != nil && !program.isScript
 }
 
 // AsSeen returns the command line and environment that the real helm would get for line.

@@ -39,7 +39,7 @@ func TestFileOption(t *testing.T) {
 	}
 }
 
-func TestFoldersOfRun(t *testing.T) {
+func TestFolders(t *testing.T) {
 	root := makeTree(t, map[string]string{"deploy/helmfile.d/a.yaml": "", "deploy/helmfile.yaml": "", "apps/a.yaml": ""})
 	at := func(name string) string { return filepath.Join(root, name) }
 	for _, c := range []struct {
@@ -47,15 +47,30 @@ func TestFoldersOfRun(t *testing.T) {
 		want             []string
 	}{
 		{file: "deploy/helmfile.d", workingDir: root, want: []string{at("deploy/helmfile.d"), root}},
-		{file: at("deploy/helmfile.d"), workingDir: at("apps"), want: []string{at("apps"), at("deploy/helmfile.d")}},
-		{file: "deploy/helmfile.yaml", workingDir: at("deploy"), want: []string{at("deploy")}},
+		{file: "deploy/helmfile.d", workingDir: at("apps"), want: []string{at("apps"), at("deploy/helmfile.d")}},
 		{file: "deploy/helmfile.yaml", workingDir: at("apps"), want: []string{at("apps"), at("deploy")}},
-		{file: defaultFolder, workingDir: at("apps"), want: []string{at("apps"), root}},
+		{file: "-", workingDir: at("apps"), want: []string{at("apps")}},
 	} {
-		run := Run{file: c.file, startDir: root, workingDir: c.workingDir}
-		if got := run.Folders(); !slices.Equal(got, c.want) {
-			t.Errorf("%s in %s: got %q", c.file, c.workingDir, got)
+		for _, pwd := range []string{root, "", t.TempDir()} { // right, unset and stale
+			if got := newRun(c.file, pwd, c.workingDir).Folders(); !slices.Equal(got, c.want) {
+				t.Errorf("%s in %s, with PWD=%s: got %q", c.file, c.workingDir, pwd, got)
+			}
 		}
+	}
+}
+
+func TestNestedFolders(t *testing.T) {
+	root := makeTree(t, map[string]string{
+		"helmfile.yaml":    "helmfiles: [envs/prod.yaml]",
+		"envs/prod.yaml":   "helmfiles: [apps, one, apps/*.yaml, ../helmfile.yaml]",
+		"envs/apps/a.yaml": "", "envs/apps/b.yaml": "", "envs/one/a.yaml": "",
+	})
+	envs := filepath.Join(root, "envs")
+	if got := newRun("", root, envs).NestedFolders(); !slices.Equal(got, []string{filepath.Join(envs, "apps")}) {
+		t.Errorf("in envs: got %q", got)
+	}
+	if got := newRun("", root, root).NestedFolders(); len(got) > 0 {
+		t.Errorf("at the top: got %q", got)
 	}
 }
 

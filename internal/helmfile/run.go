@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/helm-stamp/helm-stamp/internal/helm"
@@ -18,11 +19,14 @@ const defaultFolder = "helmfile.d"
 // Run is a run of helmfile, which moves between folders as it works. For one
 // file, and for each under helmfiles:, it moves to that file's folder. For a
 // folder of several files it stays where it is.
+//
+// After "cd /repo; helmfile -f deploy/helmfile.yaml", whose helmfiles: names
+// ../apps/a.yaml, startDir is /repo, top is /repo/deploy/helmfile.yaml, and
+// workingDir is /repo/deploy or /repo/apps.
 type Run struct {
-	// file is the file or folder that it was asked to work on.
-	file string
-	// startDir is where it was started, which PWD still names.
-	startDir   string
+	startDir string
+	// top is the file or folder that helmfile was asked to work on. It is empty if it was not found.
+	top        string
 	workingDir string
 }
 
@@ -36,9 +40,30 @@ func Current(env helm.Env) *Run {
 		if err != nil {
 			return nil
 		}
-		return &Run{file: fileOption(ancestor.Args, env), startDir: cmp.Or(env.Get("PWD"), workingDir), workingDir: workingDir}
+		return newRun(fileOption(ancestor.Args, env), env.Get("PWD"), workingDir)
 	}
 	return nil
+}
+
+// newRun takes for the start the first folder from which the file option leads somewhere.
+// That is pwd, unless a program other than a shell started helmfile and left PWD stale.
+func newRun(file, pwd, workingDir string) *Run {
+	names := []string{file}
+	if file == "" {
+		names = []string{"helmfile.yaml", "helmfile.yaml.gotmpl", defaultFolder}
+	}
+	starts := []string{cmp.Or(pwd, workingDir)}
+	for dir := workingDir; !slices.Contains(starts[1:], dir); dir = filepath.Dir(dir) {
+		starts = append(starts, dir)
+	}
+	for _, start := range starts {
+		for _, name := range names {
+			if _, err := os.Stat(resolve(start, name)); err == nil {
+				return &Run{startDir: start, top: resolve(start, name), workingDir: workingDir}
+			}
+		}
+	}
+	return &Run{startDir: starts[0], workingDir: workingDir}
 }
 
 // Resolve returns a path that the user gave in a variable, as it was meant where helmfile was started.
@@ -57,7 +82,7 @@ func isHelmfile(p process.Process) bool {
 	return strings.HasPrefix(strings.TrimPrefix(filepath.Base(p.Path), "."), "helmfile") // Nix has .helmfile-wrapped
 }
 
-// fileOption returns the file or folder that a helmfile command line works on.
+// fileOption returns the file or folder that a helmfile command line names, or "".
 func fileOption(words []string, env helm.Env) string {
 	file := ""
 	for i, word := range words {
@@ -70,49 +95,61 @@ func fileOption(words []string, env helm.Env) string {
 			file = strings.TrimPrefix(word[len("-f"):], "=")
 		}
 	}
-	return cmp.Or(file, env.Get("HELMFILE_FILE_PATH"), defaultFolder)
+	return cmp.Or(file, env.Get("HELMFILE_FILE_PATH"))
 }
 
 // Folders returns the folders from which to look for rules, best first.
 func (r *Run) Folders() []string {
-	if r.isInTopFolder() {
-		return []string{resolve(r.workingDir, r.file), r.workingDir}
-	}
-	top := resolve(r.startDir, r.file)
-	if !isDir(top) {
-		top = filepath.Dir(top)
-	}
-	if !isDir(top) || helm.SameFile(top, r.workingDir) {
-		return []string{r.workingDir}
-	}
-	return []string{r.workingDir, top}
-}
-
-// isInTopFolder reports whether helmfile was given a folder, and has stayed where it was started.
-func (r *Run) isInTopFolder() bool {
-	hasStayed := !filepath.IsAbs(r.file) || helm.SameFile(r.startDir, r.workingDir)
-	return hasStayed && isDir(resolve(r.workingDir, r.file))
-}
-
-// NestedFolders returns the folders of several files under helmfiles: whose
-// releases may be the ones that helm is run for here.
-func (r *Run) NestedFolders() []string {
-	current, _ := filepath.Glob(filepath.Join(r.workingDir, "helmfile.y*ml*"))
-	top := resolve(r.startDir, r.file)
 	switch {
-	case r.isInTopFolder():
-		current = stateFilesAt(resolve(r.workingDir, r.file))
-	case helm.SameFile(filepath.Dir(top), r.workingDir) && r.file != defaultFolder:
-		current = []string{top}
+	case r.top == "":
+		return []string{r.workingDir}
+	case !isDir(r.top):
+		return []string{r.workingDir, filepath.Dir(r.top)}
+	case helm.SameFile(r.startDir, r.workingDir): // it has stayed, so the release is from top
+		return []string{r.top, r.workingDir}
 	}
+	return []string{r.workingDir, r.top}
+}
+
+// NestedFolders returns the folders of several files, under any helmfiles:,
+// for whose releases helmfile runs helm in the working folder.
+func (r *Run) NestedFolders() []string {
 	var folders []string
-	for _, path := range current {
-		text, _ := manifest.ReadFile(path)
-		if bytes.Contains(text, []byte("helmfiles")) { // or it is not worth parsing
-			folders = append(folders, readState(path, 0).childFolders...)
+	seen := map[string]bool{}
+	// visit follows an entry of helmfiles:, which helmfile reads while it is in dir.
+	var visit func(entry, dir string)
+	visit = func(entry, dir string) {
+		files := stateFilesAt(entry)
+		stays := isDir(entry) && len(files) > 1
+		if stays && entry != r.top && helm.SameFile(dir, r.workingDir) {
+			folders = append(folders, entry)
+		}
+		for _, file := range files {
+			if seen[file] {
+				continue
+			}
+			seen[file] = true
+			if !stays {
+				dir = filepath.Dir(file)
+			}
+			for _, child := range childrenOf(file) {
+				visit(child, dir)
+			}
 		}
 	}
+	if r.top != "" {
+		visit(r.top, r.startDir)
+	}
 	return folders
+}
+
+// childrenOf returns the entries of a file's helmfiles:.
+func childrenOf(path string) []string {
+	text, _ := manifest.ReadFile(path)
+	if !bytes.Contains(text, []byte("helmfiles")) { // most files are not worth parsing
+		return nil
+	}
+	return readState(path, 0).children
 }
 
 func resolve(dir, path string) string {

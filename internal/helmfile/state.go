@@ -19,10 +19,8 @@ func isStateFile(path string) bool {
 type state struct {
 	binary      string
 	hasReleases bool
-	// children are under helmfiles:. They do not inherit helmBinary.
+	// children are the paths, globs and folders under helmfiles:. They do not inherit helmBinary.
 	children []string
-	// childFolders are the folders of several files that helmfiles: names.
-	childFolders []string
 }
 
 func readState(path string, depth int) state {
@@ -35,7 +33,7 @@ func readState(path string, depth int) state {
 		case "releases":
 			s.hasReleases = true
 		case "helmfiles":
-			s.addChildren(patternsIn(section.Value, filepath.Dir(path)))
+			s.children = append(s.children, patternsIn(section.Value, filepath.Dir(path))...)
 		case "bases":
 			for _, base := range stateFilesAt(patternsIn(section.Value, filepath.Dir(path))...) {
 				if depth < deepest {
@@ -45,16 +43,6 @@ func readState(path string, depth int) state {
 		}
 	}
 	return s
-}
-
-func (s *state) addChildren(patterns []string) {
-	for _, pattern := range patterns {
-		files := stateFilesAt(pattern)
-		s.children = append(s.children, files...)
-		if isDir(pattern) && len(files) > 1 {
-			s.childFolders = append(s.childFolders, pattern)
-		}
-	}
 }
 
 func (s *state) inherit(base state) {

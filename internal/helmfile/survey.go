@@ -23,7 +23,7 @@ func Survey(dir string) (stamped, missed []string) {
 		}
 		seen[path] = true
 		state := readState(path, 0)
-		queue = append(queue, state.children...)
+		queue = append(queue, stateFilesAt(state.children...)...)
 		switch {
 		case IsOurBinary(state.binary):
 			stamped = append(stamped, path)

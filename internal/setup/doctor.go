@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -153,10 +155,16 @@ func (d *Doctor) checkHelmfiles(hasStamps bool) {
 		return
 	}
 	stamped, missed := helmfile.Survey(".")
-	if !hasStamps && len(stamped) == 0 {
-		return
-	}
 	for _, path := range missed {
-		d.problem(path + " would run plain helm, with no stamps; set " + variable + "=helm-stamp, or give it its own helmBinary")
+		if hasStamps || len(stamped) > 0 || d.hasRules(path) {
+			d.problem(path + " would run plain helm, with no stamps; set " + variable + "=helm-stamp, or give it its own helmBinary")
+		}
 	}
+}
+
+// hasRules reports whether there is a rules file in or above a helmfile's folder.
+func (d *Doctor) hasRules(helmfilePath string) bool {
+	dir, _ := filepath.Abs(filepath.Dir(helmfilePath))
+	file, err := config.Search{Log: io.Discard}.From(dir)
+	return file != "" || err != nil
 }

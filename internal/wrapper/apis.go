@@ -2,6 +2,7 @@ package wrapper
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -16,33 +17,39 @@ import (
 // without a cluster. This file renders as if such APIs were there.
 
 // renderAsIfServed renders with the promised APIs, and those of the CRDs that the deploy creates first.
+//
+// Only a render shows which subcharts are on, and so which CRDs those are. But the
+// chart may not render without them. So it guesses, renders, and corrects the guess.
 func (r *rehearsal) renderAsIfServed(ctx context.Context, promised []overlay.API, render renderFunc) (helm.Render, error) {
 	renderWith := func(coming []overlay.API) (helm.Render, error) {
 		return r.renderWithAPIs(ctx, slices.Concat(promised, coming), render)
 	}
-	rendered, renderErr := renderWith(nil)
-	if !r.createsCRDs() || ctx.Err() != nil {
-		return rendered, renderErr
-	}
-	if renderErr != nil { // perhaps for want of them. Which subcharts are on is not known yet.
-		rendered.CRDs, _ = r.allCRDs(ctx)
-	}
-	assumed, err := r.unserved(ctx, rendered.CRDs)
-	switch {
-	case renderErr != nil && len(assumed) == 0:
-		return rendered, renderErr
-	case err != nil || len(assumed) == 0:
+	var assumed []overlay.API
+	rendered, err := renderWith(assumed)
+	if !r.createsCRDs() {
 		return rendered, err
 	}
-	rendered, err = renderWith(assumed)
+	if err != nil {
+		assumed = r.everyUnservedAPI(ctx)
+	}
+	if len(assumed) > 0 {
+		rendered, err = renderWith(assumed)
+	}
 	if err != nil {
 		return rendered, err
 	}
 	coming, err := r.unserved(ctx, rendered.CRDs)
-	if err != nil || len(coming) == len(assumed) {
+	if err != nil || len(coming) == len(assumed) { // coming is all of assumed, or a part of it
 		return rendered, err
 	}
 	return renderWith(coming)
+}
+
+// everyUnservedAPI is the widest guess. It is empty if it fails, which leaves the render's own error to be told.
+func (r *rehearsal) everyUnservedAPI(ctx context.Context) []overlay.API {
+	crds, _ := r.allCRDs(ctx)
+	apis, _ := r.unserved(ctx, crds)
+	return apis
 }
 
 func (r *rehearsal) renderWithAPIs(ctx context.Context, apis []overlay.API, render renderFunc) (rendered helm.Render, err error) {
@@ -53,7 +60,7 @@ func (r *rehearsal) renderWithAPIs(ctx context.Context, apis []overlay.API, rend
 		}
 		return render(ctx, r.Helm, line)
 	}
-	err = r.withAPIs(r.line, apis, func(h *helm.Helm, line args.Line) (err error) {
+	err = r.withAPIs(ctx, r.line, apis, func(h *helm.Helm, line args.Line) (err error) {
 		rendered, err = render(ctx, h, line)
 		return err
 	})
@@ -111,7 +118,7 @@ func separated(files []byte) []byte {
 
 // withAPIs calls run with a helm and a command line that find apis in the cluster.
 // They can read the cluster and not write to it.
-func (w *Wrapper) withAPIs(line args.Line, apis []overlay.API, run func(*helm.Helm, args.Line) error) error {
+func (w *Wrapper) withAPIs(ctx context.Context, line args.Line, apis []overlay.API, run func(*helm.Helm, args.Line) error) error {
 	if len(apis) == 0 {
 		return run(w.Helm, line)
 	}
@@ -119,7 +126,9 @@ func (w *Wrapper) withAPIs(line args.Line, apis []overlay.API, run func(*helm.He
 	if err != nil {
 		return err
 	}
-	server, err := overlay.Start(w.Cluster, apis, dir)
+	seen, _ := w.Helm.AsSeen(ctx, line) // a script may have the last word on the context
+	contextName := cmp.Or(seen.Value("kube-context"), "overlay")
+	server, err := overlay.Start(w.Cluster, apis, dir, contextName)
 	if err != nil {
 		return err
 	}
@@ -127,6 +136,6 @@ func (w *Wrapper) withAPIs(line args.Line, apis []overlay.API, run func(*helm.He
 	// Helm 3 would leave a cache for each new address in the user's home.
 	h := w.Helm.WithEnv("KUBECACHEDIR", dir).WithEnv("HELM_KUBEAPISERVER", "")
 	line = line.Without("kubeconfig", "kube-context", "kube-apiserver", "namespace")
-	line = line.With("kubeconfig", server.Kubeconfig).With("kube-context", server.Context).With("namespace", w.Namespace)
+	line = line.With("kubeconfig", server.Kubeconfig).With("kube-context", contextName).With("namespace", w.Namespace)
 	return run(h, line)
 }

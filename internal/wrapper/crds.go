@@ -16,6 +16,10 @@ func (w *Wrapper) deployWithCRDs(ctx context.Context, line args.Line) error {
 	if line.IsOffline() {
 		return w.deploy(ctx, w.Helm, line)
 	}
+	// Helm reads all its flags before it prints its help, so this finds a mistyped --dry-run.
+	if _, err := w.Helm.Output(ctx, line.Without(args.RendererFlags...).WithOn("help"), nil); err != nil {
+		return err
+	}
 	if line.Command() == "install" && line.ReleaseName() != "" {
 		state, err := w.Helm.State(ctx, line)
 		if err != nil {
@@ -39,7 +43,7 @@ func (w *Wrapper) deployWithCRDs(ctx context.Context, line args.Line) error {
 		if err != nil {
 			return err
 		}
-		return w.withAPIs(line, coming, func(h *helm.Helm, line args.Line) error { return w.deployWithoutCRDs(ctx, h, line) })
+		return w.withAPIs(ctx, line, coming, func(h *helm.Helm, line args.Line) error { return w.deployWithoutCRDs(ctx, h, line) })
 	}
 	if err := w.applyCRDs(ctx, line, p); err != nil {
 		return err

@@ -22,6 +22,8 @@ type dialect interface {
 	aroundTemplate(edit filter, line args.Line) filter
 	// throughRenderer renders line, and passes the result through the user's post-renderer as a deploy would.
 	throughRenderer(ctx context.Context, h *helm.Helm, line args.Line, render renderFunc) (helm.Render, error)
+	// interceptDryRun is a dry run that works although the cluster refuses a rendered object.
+	interceptDryRun(ctx context.Context, r *rehearsal, h *helm.Helm, line args.Line) (dryRunResult, error)
 	// stampAsDeploy stamps the parts of a render that a deploy would.
 	stampAsDeploy(renderer *postrender.Renderer, r helm.Render, line args.Line) (helm.Render, error)
 }

@@ -33,7 +33,7 @@ func (d helm3) aroundDeploy(edit filter, line args.Line, plain *plainRender) fil
 	if line.IsOn("no-hooks") || !d.rulesReachHooks() {
 		return edit
 	}
-	mayHaveHooks := sync.OnceValue(func() bool { return plain.mayHold(mentioning(manifest.HookAnnotation)) })
+	mayHaveHooks := sync.OnceValue(func() bool { return plain.rehearse().mayHold(mentioning(manifest.HookAnnotation)) })
 	plain.startIf(mayHaveHooks)
 	checkHooks := func(_ context.Context, manifests []byte) ([]byte, error) {
 		if !mayHaveHooks() {
@@ -67,6 +67,13 @@ func (d helm3) throughRenderer(ctx context.Context, h *helm.Helm, line args.Line
 	}
 	r.Manifest, err = userRenderer(ctx, r.Manifest)
 	return r, err
+}
+
+// interceptDryRun leaves the hooks to Helm, which resolves none in a dry run.
+func (d helm3) interceptDryRun(ctx context.Context, _ *rehearsal, h *helm.Helm, line args.Line) (dryRunResult, error) {
+	stream, result, err := d.takeStream(ctx, h, line)
+	result.Manifest = helm.Terminated(stream)
+	return result, err
 }
 
 func (helm3) stampAsDeploy(renderer *postrender.Renderer, r helm.Render, line args.Line) (helm.Render, error) {

@@ -11,6 +11,7 @@ import (
 	"github.com/helm-stamp/helm-stamp/internal/helm/args"
 	"github.com/helm-stamp/helm-stamp/internal/helm/plugin"
 	"github.com/helm-stamp/helm-stamp/internal/helm4fix"
+	"github.com/helm-stamp/helm-stamp/internal/manifest"
 	"github.com/helm-stamp/helm-stamp/postrender"
 )
 
@@ -55,16 +56,17 @@ func (d helm4) withRelay(ctx context.Context, h *helm.Helm, line args.Line) (*he
 
 // aroundDeploy renders again only if the stream, the chart or the values leave room for a changed value.
 func (helm4) aroundDeploy(edit filter, _ args.Line, plain *plainRender) filter {
-	var sources helm4fix.Sources
-	someAreUnread := sync.OnceValue(func() bool {
-		return plain.mayHold(func(name string, text []byte) bool {
-			sources.Add(name, text)
-			return false
-		})
+	readSources := sync.OnceValues(func() (sources *helm4fix.Sources, complete bool) {
+		sources = new(helm4fix.Sources)
+		return sources, plain.visitSources(sources.Add)
 	})
-	plain.startIf(func() bool { return someAreUnread() || sources.SuggestsDamage() })
+	plain.startIf(func() bool {
+		sources, complete := readSources()
+		return !complete || sources.SuggestsDamage()
+	})
 	restore := func(_ context.Context, manifests []byte) ([]byte, error) {
-		if someAreUnread() || helm4fix.MayBeDamaged(manifests) || sources.MayHideDamage(manifests) {
+		sources, complete := readSources()
+		if !complete || helm4fix.MayBeDamaged(manifests) || sources.MayHideDamage(manifests) {
 			return restored(manifests, plain.get)
 		}
 		return manifests, nil
@@ -113,12 +115,61 @@ func (d helm4) throughRenderer(ctx context.Context, h *helm.Helm, line args.Line
 	return r, err
 }
 
+// interceptDryRun restores the stream with a template, and then does to it what Helm would.
+func (d helm4) interceptDryRun(ctx context.Context, r *rehearsal, h *helm.Helm, line args.Line) (dryRunResult, error) {
+	stream, result, err := d.takeStream(ctx, h, line)
+	if err != nil {
+		return result, err
+	}
+	stream, err = restored(stream, func() (helm.Render, error) { return r.templateLike(ctx, h, line, result) })
+	if err != nil {
+		return result, err
+	}
+	if hasUserRenderer(line) { // which takeStream has stood in for
+		userRenderer, err := d.userRenderer(ctx, r.line)
+		if err == nil {
+			stream, err = userRenderer(ctx, stream)
+		}
+		if err != nil {
+			return result, err
+		}
+	}
+	stream, err = withSourceComments(stream)
+	if err != nil {
+		return result, err
+	}
+	result.Manifest, result.Hooks, err = partHooks(stream, unchanged)
+	return result, err
+}
+
+// withSourceComments turns each filename annotation into a "# Source:" line.
+func withSourceComments(stream []byte) ([]byte, error) {
+	docs, _, err := manifest.Split(stream)
+	if err != nil {
+		return nil, err
+	}
+	err = manifest.Each(docs, func(i int) error {
+		parsed, err := docs[i].Parse()
+		if err != nil || len(parsed.Objects) == 0 {
+			return err
+		}
+		root := manifest.Object{Node: parsed.Root()}
+		source := root.Annotation(manifest.FilenameAnnotation)
+		root.DropAnnotations(manifest.FilenameAnnotation)
+		docs[i] = manifest.Encode(root.Node, source)
+		return nil
+	})
+	return manifest.Join(docs), err
+}
+
+func unchanged(text []byte) []byte { return text }
+
 // stampAsDeploy stamps manifest and hooks as one stream, and then parts them as Helm does.
 func (helm4) stampAsDeploy(renderer *postrender.Renderer, r helm.Render, _ args.Line) (helm.Render, error) {
 	stamped, err := applyRules(renderer, slices.Concat(r.Manifest, r.Hooks))
 	if err != nil {
 		return r, err
 	}
-	r.Manifest, r.Hooks, err = partHooks(stamped, func(hook []byte) []byte { return hook })
+	r.Manifest, r.Hooks, err = partHooks(stamped, unchanged)
 	return r, err
 }

@@ -13,9 +13,9 @@ import (
 // nothing until its post-renderer has answered, so both see the same release.
 type plainRender struct {
 	// get renders, once.
-	get        func() (helm.Render, error)
-	rehearsal  *rehearsal
-	fetchChart func()
+	get func() (helm.Render, error)
+	// rehearse downloads a remote chart, once.
+	rehearse func() *rehearsal
 	// mustWait is true while Helm may still be changing the chart's charts/ folder.
 	mustWait bool
 	cancel   context.CancelFunc
@@ -25,24 +25,31 @@ type plainRender struct {
 // newPlainRender starts nothing yet. The result must be stopped.
 func (w *Wrapper) newPlainRender(ctx context.Context, h *helm.Helm, line args.Line) *plainRender {
 	ctx, cancel := context.WithCancel(ctx)
-	r := w.rehearse(ctx, line.Without("dependency-update"))
-	p := &plainRender{rehearsal: r, mustWait: line.IsOn("dependency-update"), cancel: cancel}
-	p.fetchChart = sync.OnceFunc(func() {
-		if local, err := w.pull(ctx, r.line); err == nil { // else Helm's own render says what is wrong
-			r.line = local
+	p := &plainRender{mustWait: line.IsOn("dependency-update"), cancel: cancel}
+	line = line.Without("dependency-update")
+	p.rehearse = sync.OnceValue(func() *rehearsal {
+		local, err := w.pull(ctx, line)
+		if err != nil { // Helm's own render says what is wrong
+			return w.rehearse(ctx, line)
 		}
+		return w.rehearse(ctx, local)
 	})
 	p.get = sync.OnceValues(func() (helm.Render, error) {
-		p.fetchChart()
-		return r.renderPlain(ctx, h)
+		r := p.rehearse()
+		if line.IsDryRun() { // it creates no CRDs, and has rules of its own for using the cluster
+			return r.renderExactly(ctx, h, r.line)
+		}
+		return r.renderAsIfServed(ctx, nil, r.render)
 	})
 	return p
 }
 
-// mayHold searches the chart and the values.
-func (p *plainRender) mayHold(found test) bool {
-	p.fetchChart()
-	return p.rehearsal.mayHold(found)
+// visitSources visits the chart's files and the values, and reports whether it could read them all.
+func (p *plainRender) visitSources(visit func(name string, text []byte)) (complete bool) {
+	return !p.rehearse().mayHold(func(name string, text []byte) bool {
+		visit(name, text)
+		return false
+	})
 }
 
 // startIf renders beside Helm's own render, if isLikely says that it will be needed.
@@ -63,12 +70,4 @@ func (p *plainRender) stop() {
 	if p.early != nil {
 		_, _ = p.early()
 	}
-}
-
-func (r *rehearsal) renderPlain(ctx context.Context, h *helm.Helm) (helm.Render, error) {
-	if !r.line.IsDryRun() {
-		return r.renderAsIfServed(ctx, nil, r.render)
-	}
-	// A dry run creates no CRDs, and has rules of its own for using the cluster.
-	return r.dryRun(ctx, h, r.line, func(ctx context.Context) (helm.Render, error) { return r.render(ctx, h, r.line) })
 }

@@ -30,6 +30,8 @@ type Preview struct {
 	Next helm.Render
 	// CreatesCRDs is true if the deploy writes Next.CRDs before anything else.
 	CreatesCRDs bool
+	// lateCRDs gets the CRDs of a render that has left them out.
+	lateCRDs func(context.Context) ([]byte, error)
 	// line has the chart that was rendered, and values that can be read again.
 	line args.Line
 }
@@ -43,7 +45,6 @@ func (w *Wrapper) Preview(ctx context.Context, line args.Line, options PreviewOp
 	ctx, cancel := context.WithCancel(ctx)
 	r := w.rehearse(ctx, line)
 	r.exact = options.Exact
-	r.wantsCRDs = true
 	state := task.Start(func() (helm.State, error) {
 		state, err := r.state()
 		if err == nil && options.OnState != nil {
@@ -61,13 +62,26 @@ func (w *Wrapper) Preview(ctx context.Context, line args.Line, options PreviewOp
 		return Preview{}, err
 	}
 	rendered, renderErr := r.renderAsIfServed(ctx, overlay.Named(options.APIVersions), r.renderThroughUser)
-	p := Preview{CreatesCRDs: r.createsCRDs(), line: r.line}
+	p := Preview{CreatesCRDs: r.createsCRDs(), line: r.line, lateCRDs: r.lateCRDs}
 	p.State, err = state()
 	if err := cmp.Or(err, renderErr); err != nil {
 		return Preview{}, err
 	}
 	p.Next, err = w.stampPreview(rendered, line)
+	if err == nil && line.IsOn("include-crds") {
+		p.Next.CRDs, err = p.CRDs(ctx)
+		p.lateCRDs = nil
+	}
 	return p, err
+}
+
+// CRDs returns crds/ of the chart and of the subcharts that are on. Next has them
+// too if the deploy writes them or asks for them. Otherwise they may cost a render.
+func (p Preview) CRDs(ctx context.Context) ([]byte, error) {
+	if p.lateCRDs != nil {
+		return p.lateCRDs(ctx)
+	}
+	return p.Next.CRDs, nil
 }
 
 // renderThroughUser is a [renderFunc] that includes the user's post-renderer.

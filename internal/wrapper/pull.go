@@ -3,7 +3,6 @@ package wrapper
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -53,7 +52,7 @@ func (w *Wrapper) pull(ctx context.Context, line args.Line) (args.Line, error) {
 	}
 	files, err := os.ReadDir(dir)
 	if len(files) == 0 {
-		return nil, errors.Join(fmt.Errorf("helm pull %s gave no file", line.Chart()), err)
+		return nil, errors.Join(errors.New("helm pull gave no file"), err)
 	}
 	archive := filepath.Join(dir, files[0].Name()) // its provenance file, if it has one, sorts after it
 	return line.WithChart(archive).Without(args.ChartFlags...), nil

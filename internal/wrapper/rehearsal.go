@@ -3,7 +3,6 @@ package wrapper
 import (
 	"bytes"
 	"context"
-	"errors"
 	"io"
 	"sync"
 
@@ -22,8 +21,8 @@ type rehearsal struct {
 	state func() (helm.State, error)
 	// exact asks for Helm's own dry run, even where a template would give the same.
 	exact bool
-	// wantsCRDs asks for crds/ even where the deploy leaves them alone.
-	wantsCRDs bool
+	// lateCRDs is set by a dry run, which does not show crds/, unless the deploy writes them.
+	lateCRDs func(context.Context) ([]byte, error)
 }
 
 // rehearse reads nothing yet.
@@ -61,25 +60,18 @@ func chooseMethod(line args.Line, state helm.State, needsDryRun bool) (method, e
 	return byUpgradeTemplate, nil
 }
 
-// render is a [renderFunc]. It starts on the likely method while the release is still being read.
+// render is a [renderFunc].
 func (r *rehearsal) render(ctx context.Context, h *helm.Helm, line args.Line) (helm.Render, error) {
 	asUpgrade := func(ctx context.Context) (helm.Render, error) {
 		return r.asTemplate(ctx, h, line.WithOn("is-upgrade"), r.oldValues())
 	}
-	needsDryRun := r.exact || r.reuse == reuseOther
+	// The likeliest method starts while the release and the chart are still being read.
 	var guess *task.Job[helm.Render]
-	if readsRelease(line) && !needsDryRun && !line.IsOn("dependency-update") {
+	if readsRelease(line) && !r.asksForDryRun() && !line.IsOn("dependency-update") {
 		guess = task.Guess(ctx, asUpgrade)
 		defer guess.Stop()
 	}
-	if readsRelease(line) && !needsDryRun {
-		needsDryRun = r.mayHold(mayUseRevision)
-	}
-	state, err := r.state()
-	if err != nil {
-		return helm.Render{}, err
-	}
-	method, err := chooseMethod(line, state, needsDryRun)
+	method, err := r.method()
 	if err != nil {
 		return helm.Render{}, err
 	}
@@ -91,36 +83,20 @@ func (r *rehearsal) render(ctx context.Context, h *helm.Helm, line args.Line) (h
 	case byInstallTemplate:
 		return r.asTemplate(ctx, h, line, nil)
 	case byDryRun:
-		return r.dryRun(ctx, h, line, asUpgrade)
+		return r.renderExactly(ctx, h, line)
 	}
 	return asUpgrade(ctx)
 }
 
-// dryRun asks Helm's own dry run. The cluster may refuse objects that are not
-// edited yet, or whose CRDs are still to come. The nearest template then stands in.
-// That template also gives the CRDs, which no dry run of an upgrade shows.
-func (r *rehearsal) dryRun(ctx context.Context, h *helm.Helm, line args.Line, nearest func(context.Context) (helm.Render, error)) (helm.Render, error) {
-	template := sync.OnceValues(func() (helm.Render, error) { return nearest(ctx) })
-	hasCRDs := r.wantsCRDs && r.mayHaveCRDs()
-	if hasCRDs && !line.IsOn("dependency-update") {
-		job := task.Guess(ctx, nearest)
-		defer job.Stop()
-		template = job.Wait
+func (r *rehearsal) asksForDryRun() bool { return r.exact || r.reuse == reuseOther }
+
+func (r *rehearsal) method() (method, error) {
+	needsDryRun := readsRelease(r.line) && (r.asksForDryRun() || r.mayHold(mayUseRevision))
+	state, err := r.state()
+	if err != nil {
+		return 0, err
 	}
-	exact, err := dryRun(ctx, h, line)
-	if errors.Is(err, helm.ErrUnresolvable) {
-		return template()
-	}
-	if err != nil || !hasCRDs {
-		return exact, err
-	}
-	approximate, err := template()
-	if err != nil { // it lacks the old chart's defaults, which the new one may need
-		exact.CRDs, err = r.allCRDs(ctx)
-		return exact, err
-	}
-	exact.CRDs = approximate.CRDs
-	return exact, nil
+	return chooseMethod(r.line, state, needsDryRun)
 }
 
 // oldValues returns the values that the upgrade reuses, or nil.

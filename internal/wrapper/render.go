@@ -3,8 +3,6 @@ package wrapper
 import (
 	"bytes"
 	"context"
-	"encoding/json"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -22,7 +20,7 @@ var templateFlags = slices.Concat(args.GlobalFlags, args.SourceFlags, []string{
 })
 
 // asTemplate renders an install or upgrade with "helm template", and with the
-// cluster's version, API versions and lookup. oldValues go under those in line.
+// cluster's version, API versions and lookup. oldValues, if any, go under those in line.
 func (w *Wrapper) asTemplate(ctx context.Context, h *helm.Helm, line args.Line, oldValues io.Reader) (helm.Render, error) {
 	template := line.As("template").WithOn("include-crds")
 	if oldValues != nil {
@@ -102,42 +100,4 @@ func isHook(doc manifest.Document) bool {
 	}
 	parsed, err := doc.Parse() // whoever reads the document next reports the error
 	return err == nil && (&manifest.Object{Node: parsed.Root()}).IsHook()
-}
-
-// applyFlags change nothing in a render, and not every Helm knows them.
-var applyFlags = []string{"server-side", "force", "force-replace", "force-conflicts"}
-
-// dryRun renders exactly what the install or upgrade in line would, but for its CRDs.
-func dryRun(ctx context.Context, h *helm.Helm, line args.Line) (helm.Render, error) {
-	mode := "server"
-	if line.IsOffline() {
-		mode = "client"
-	}
-	dry := line.Without("dry-run", "output", "hide-secret", "api-versions", "kube-version", "include-crds").Without(applyFlags...)
-	dry = dry.With("dry-run", mode).With("output", "json").WithOn("disable-openapi-validation")
-	out, err := h.Output(ctx, dry, nil)
-	if err != nil {
-		return helm.Render{}, err
-	}
-	r, err := parseDryRun(out)
-	if err != nil {
-		return helm.Render{}, fmt.Errorf("reading the output of helm %s --dry-run: %w", line.Command(), err)
-	}
-	return r, nil
-}
-
-func parseDryRun(out []byte) (helm.Render, error) {
-	if !bytes.HasPrefix(out, []byte("{")) { // Helm has reported a download first
-		out = out[bytes.Index(out, []byte("\n{"))+1:]
-	}
-	var release struct {
-		Manifest string
-		Hooks    []struct{ Path, Manifest string }
-	}
-	err := json.Unmarshal(out, &release)
-	r := helm.Render{Manifest: helm.Terminated([]byte(release.Manifest))}
-	for _, hook := range release.Hooks {
-		r.AddHook(hook.Path, hook.Manifest)
-	}
-	return r, err
 }

@@ -27,7 +27,7 @@ func mayUseRevision(name string, text []byte) bool {
 			return true
 		}
 	}
-	return printsRoot(text)
+	return printsContext(text)
 }
 
 // isUnsafeRelease judges the word Release by the text before and after it.
@@ -48,20 +48,6 @@ func isUnsafeRelease(before, after []byte) bool {
 func passesOn(afterKey []byte) bool {
 	value := bytes.TrimLeft(afterKey[1:], " \t\n")
 	return strings.HasSuffix(leadingPath(value), ".Release")
-}
-
-// printsRoot finds a print of the whole context, such as toJson $, which holds .Release.
-func printsRoot(text []byte) bool {
-	for _, function := range []string{"toJson", "toPrettyJson", "toRawJson", "toYaml"} {
-		for before, after := range around(text, function) {
-			isArgument := bytes.HasPrefix(after, []byte(" $")) && leadingPath(after[2:]) == ""
-			isPiped := bytes.HasSuffix(bytes.TrimRight(before, " |"), []byte("$"))
-			if isArgument || isPiped {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 // around yields the text before and after each occurrence of word.

@@ -46,6 +46,11 @@ func (w *Wrapper) spoolFile(ctx context.Context, path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	return w.save(values)
+}
+
+// save writes values to a file in the private folder.
+func (w *Wrapper) save(values []byte) (string, error) {
 	dir, err := w.tempDir()
 	if err != nil {
 		return "", err

@@ -42,7 +42,7 @@ func TestServer(t *testing.T) {
 	mux.HandleFunc("/api/v1/secrets", func(w http.ResponseWriter, r *http.Request) { _, _ = io.WriteString(w, r.Method+" "+r.URL.RawQuery) })
 	upstream := httptest.NewServer(mux)
 	defer upstream.Close()
-	server, err := Start(fakeCluster{upstream}, Named([]string{"a.test/v1/Gauge"}), t.TempDir())
+	server, err := Start(fakeCluster{upstream}, Named([]string{"a.test/v1/Gauge"}), t.TempDir(), "overlay")
 	if err != nil {
 		t.Fatal(err)
 	}

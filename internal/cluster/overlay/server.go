@@ -22,20 +22,20 @@ type Cluster interface {
 
 // Server is a running overlay.
 type Server struct {
-	// Kubeconfig is a file whose Context leads to the overlay.
-	Kubeconfig, Context string
-	server              *http.Server
+	// Kubeconfig is a file whose one context leads to the overlay.
+	Kubeconfig string
+	server     *http.Server
 }
 
 const kubeconfigFormat = `apiVersion: v1
 kind: Config
 clusters: [{name: overlay, cluster: {server: %q}}]
-contexts: [{name: overlay, context: {cluster: overlay}}]
+contexts: [{name: %q, context: {cluster: overlay}}]
 `
 
 // Start serves cluster with apis added. Only who can read dir can use it, because
 // its address has a secret path, which is written there.
-func Start(cluster Cluster, apis []API, dir string) (*Server, error) {
+func Start(cluster Cluster, apis []API, dir, contextName string) (*Server, error) {
 	upstream, transport, err := cluster.ReadOnlyTransport()
 	if err != nil {
 		return nil, err
@@ -45,7 +45,7 @@ func Start(cluster Cluster, apis []API, dir string) (*Server, error) {
 		return nil, err
 	}
 	secretPath := "/" + rand.Text()
-	s := &Server{Kubeconfig: filepath.Join(dir, "kubeconfig"), Context: "overlay"}
+	s := &Server{Kubeconfig: filepath.Join(dir, "kubeconfig")}
 	s.server = &http.Server{
 		Handler:           http.StripPrefix(secretPath, &proxy{upstream: upstream, transport: transport, apis: apis}),
 		ReadHeaderTimeout: time.Minute,
@@ -53,7 +53,7 @@ func Start(cluster Cluster, apis []API, dir string) (*Server, error) {
 	go func() { _ = s.server.Serve(listener) }() // helm reports a server that has gone
 
 	address := "http://" + listener.Addr().String() + secretPath
-	if err := os.WriteFile(s.Kubeconfig, fmt.Appendf(nil, kubeconfigFormat, address), 0o600); err != nil {
+	if err := os.WriteFile(s.Kubeconfig, fmt.Appendf(nil, kubeconfigFormat, address, contextName), 0o600); err != nil {
 		s.Close()
 		return nil, err
 	}
