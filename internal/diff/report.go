@@ -61,20 +61,23 @@ func (r Reporter) logFindings(outcome Outcome) {
 	}
 }
 
-// refusalError lists all refusals, if one of them ends the diff.
+// refusalError lists all refusals, if one of them ends the diff. The warnings
+// follow, because no report will show them, and one may give the cause.
 func refusalError(findings []compare.Finding, strict bool) error {
-	var lines []string
+	var refusals, others []string
 	ends := false
 	for _, finding := range findings {
-		if finding.Kind == compare.Refusal {
-			lines = append(lines, "  "+finding.String())
-			ends = ends || finding.Fatal || strict
+		if finding.Kind != compare.Refusal {
+			others = append(others, finding.String())
+			continue
 		}
+		refusals = append(refusals, finding.String())
+		ends = ends || finding.Fatal || strict
 	}
 	if !ends {
 		return nil
 	}
-	return fmt.Errorf("the cluster would refuse this deploy:\n%s", strings.Join(lines, "\n"))
+	return fmt.Errorf("the cluster would refuse this deploy:\n  %s", strings.Join(append(refusals, others...), "\n  "))
 }
 
 // appendFailure keeps a release whose diff failed from passing for an unchanged one.

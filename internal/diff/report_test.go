@@ -24,15 +24,15 @@ func TestRefusalError(t *testing.T) {
 	}{
 		{findings: []compare.Finding{mild, warning}},
 		{findings: []compare.Finding{warning}, strict: true},
-		{findings: []compare.Finding{mild, warning}, strict: true, wantLines: 1},
-		{findings: []compare.Finding{mild, fatal, warning}, wantLines: 2},
+		{findings: []compare.Finding{mild, warning}, strict: true, wantLines: 2},
+		{findings: []compare.Finding{mild, fatal, warning}, wantLines: 3},
 	} {
 		lines := 0
 		if err := refusalError(c.findings, c.strict); err != nil {
 			lines = strings.Count(err.Error(), "\n")
 		}
 		if lines != c.wantLines {
-			t.Errorf("%+v: got %d refusals", c, lines)
+			t.Errorf("%+v: got %d lines", c, lines)
 		}
 	}
 }
