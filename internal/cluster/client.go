@@ -127,18 +127,27 @@ func (c *Client) get(ctx context.Context, path string) ([]byte, error) {
 
 // read returns the live object, or nil if there is none.
 func (c *Client) read(ctx context.Context, o *object) (fields, error) {
+	return c.readWith(ctx, o, nil)
+}
+
+// readCached is read from the server's cache, which may lag by a moment, but halves its work on a large object.
+func (c *Client) readCached(ctx context.Context, o *object) (fields, error) {
+	return c.readWith(ctx, o, map[string]string{"resourceVersion": "0"})
+}
+
+func (c *Client) readWith(ctx context.Context, o *object, query map[string]string) (fields, error) {
 	if o.plural == "" || o.Name == "" || !isPathSegment(o.Name) || !isPathSegment(o.Namespace) {
 		return nil, o.lookupErr
 	}
 	return c.objects.get(o.path(), func() (fields, error) {
-		body, err := c.get(ctx, o.path())
+		answer, err := c.send(ctx, request{method: http.MethodGet, path: o.path(), query: query})
 		if apierrors.IsNotFound(err) {
 			return nil, nil
 		}
 		if err != nil {
 			return nil, err
 		}
-		return decode(body)
+		return decode(answer.body)
 	})
 }
 

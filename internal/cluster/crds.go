@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/helm-stamp/helm-stamp/internal/task"
 )
 
 // CRDPlan is how the cluster differs from a chart's crds/.
@@ -27,6 +29,8 @@ type CRDPlan struct {
 
 // PlanCRDs compares d.CRDs with the cluster.
 func (c *Client) PlanCRDs(ctx context.Context, d Deploy) (*CRDPlan, error) {
+	// The server encodes the CRDs while their megabytes of YAML are decoded here.
+	task.Start(func() (struct{}, error) { return struct{}{}, c.prefetchCRDs(ctx, d) })
 	objects, err := readStream(d.CRDs, c.wholeBody)
 	if err != nil {
 		return nil, err

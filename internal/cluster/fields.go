@@ -3,7 +3,6 @@ package cluster
 import (
 	"encoding/json"
 	"maps"
-	"reflect"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -133,4 +132,16 @@ func counterpart(list []any, item any, index int) any {
 	return list[found]
 }
 
-func equal(a, b any) bool { return reflect.DeepEqual(a, b) }
+// equal compares JSON values, several times faster than reflect.DeepEqual.
+func equal(a, b any) bool {
+	switch a := a.(type) {
+	case fields:
+		other, isMap := b.(fields)
+		return isMap && (a == nil) == (other == nil) && maps.EqualFunc(a, other, equal)
+	case []any:
+		other, isList := b.([]any)
+		return isList && slices.EqualFunc(a, other, equal)
+	default:
+		return a == b
+	}
+}

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"sigs.k8s.io/yaml"
 
 	"github.com/helm-stamp/helm-stamp/internal/manifest"
 )
@@ -70,9 +69,12 @@ func (o *object) hasGeneratedName() bool {
 
 func (o *object) isUnserved() bool { return o.plural == "" && o.lookupErr == nil }
 
-// placed returns a copy of the body that states the object's namespace, or none if it has none.
+// placed returns the body with a copy of its metadata that states the object's namespace, or none if it has none.
 func (o *object) placed() fields {
-	body := clone(o.body)
+	body := maps.Clone(o.body)
+	if metadata := mapAt(body, "metadata"); metadata != nil {
+		body["metadata"] = clone(metadata)
+	}
 	wrap(body).SetNamespace(o.Namespace)
 	return body
 }
@@ -129,14 +131,6 @@ func (c *Client) headOnly(doc manifest.Document) ([]*object, error) {
 	o := head.Objects[0]
 	ref := Ref{APIVersion: o.APIVersion, Kind: o.Kind, Namespace: o.Namespace(), Name: o.Name(), Source: doc.Source}
 	return []*object{{Ref: ref}}, nil
-}
-
-func decodeYAML(text []byte) (fields, error) {
-	data, err := yaml.YAMLToJSON(text)
-	if err != nil {
-		return nil, err
-	}
-	return decode(data)
 }
 
 func flatten(body fields, source string) []*object {

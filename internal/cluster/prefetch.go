@@ -22,7 +22,7 @@ func (c *Client) warm(ctx context.Context, streams ...[]byte) error {
 		return err
 	}
 	// A guess will do, and costs an unchanged diff less than parsing.
-	var guesses []*object
+	guesses := []*object{{Ref: Ref{APIVersion: "apiextensions.k8s.io/v1"}}}
 	for _, stream := range streams {
 		for line := range bytes.Lines(stream) {
 			if value, found := bytes.CutPrefix(line, []byte("apiVersion: ")); found {
@@ -38,6 +38,25 @@ func (c *Client) warm(ctx context.Context, streams ...[]byte) error {
 func (c *Client) Prefetch(ctx context.Context, d Deploy) {
 	c.Warm(ctx, d.Baseline)
 	task.Start(func() (struct{}, error) { return struct{}{}, c.prefetch(ctx, d) })
+}
+
+func (c *Client) prefetchCRDs(ctx context.Context, d Deploy) error {
+	objects, err := readStream(d.CRDs, c.headOnly)
+	if err != nil {
+		return err
+	}
+	if err := c.locate(ctx, d.Namespace, objects); err != nil {
+		return err
+	}
+	// Only a write needs the very latest.
+	read := c.readCached
+	if d.UpgradeCRDs {
+		read = c.read
+	}
+	return inParallel(objects, func(o *object) error {
+		_, err := read(ctx, o)
+		return err
+	})
 }
 
 func (c *Client) prefetch(ctx context.Context, d Deploy) error {
