@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
@@ -20,8 +21,6 @@ type CRDPlan struct {
 	Refusals []Refusal
 	// Unchecked is one sentence on what could not be checked, or empty.
 	Unchecked string
-	// APIVersions lists group/version and group/version/Kind for all that the chart's CRDs serve.
-	APIVersions []string
 
 	changes     []*step
 	lacksRights bool
@@ -46,7 +45,7 @@ func (c *Client) PlanCRDs(ctx context.Context, d Deploy) (*CRDPlan, error) {
 		return nil, err
 	}
 
-	result := &CRDPlan{APIVersions: apiVersionsOf(objects)}
+	result := &CRDPlan{}
 	for _, s := range p.steps {
 		switch {
 		case s.gap == gapRead:
@@ -121,6 +120,10 @@ func (p *plan) runCRD(ctx context.Context, s *step) error {
 	}
 	// A CRD that came from a template keeps its release.
 	keepOwnership(s)
+	isOnlyCompared := p.isLive && !p.UpgradeCRDs
+	if isOnlyCompared && p.mergeLocally(ctx, s) == nil {
+		return nil
+	}
 	return p.askServer(ctx, s)
 }
 
@@ -168,17 +171,6 @@ func (p *plan) checkCRDChange(s *step) []Refusal {
 		}
 	}
 	// The server says the same, less plainly.
-	s.refusals = slices.DeleteFunc(s.refusals, func(r Refusal) bool { return containsAny(r.Field, "storedVersions") })
+	s.refusals = slices.DeleteFunc(s.refusals, func(r Refusal) bool { return strings.Contains(r.Field, "storedVersions") })
 	return refusals
-}
-
-func apiVersionsOf(objects []*object) []string {
-	var all []string
-	for kind, crd := range definitions(objects) {
-		for _, apiVersion := range servedVersions(crd.body) {
-			all = append(all, apiVersion, apiVersion+"/"+kind.Kind)
-		}
-	}
-	slices.Sort(all)
-	return slices.Compact(all)
 }

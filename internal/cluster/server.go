@@ -107,7 +107,7 @@ func (p *plan) helmRequest(ctx context.Context, s *step) (request, error) {
 	switch {
 	case p.needsMigration(s):
 		return p.migrationRequest(ctx, s)
-	case p.serverSide && !s.hasGeneratedName():
+	case p.serverSide:
 		return applyRequest(s, p.ForceConflicts && !s.isHook()), nil
 	case s.live == nil || s.isHook():
 		return createRequest(s.object, s.sent, isStrict), nil

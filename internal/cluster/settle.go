@@ -1,5 +1,7 @@
 package cluster
 
+import "maps"
+
 // settle does to a local merge what the server would: it drops what is not
 // stored, and fills in defaults. Only the server knows those, so they are read
 // off the live object: what is there although nobody asked for it is a default.
@@ -8,7 +10,14 @@ func (p *plan) settle(s *step, merged fields) fields {
 	if s.is(crdKind) {
 		return crdAsStored(merged)
 	}
-	at := place{merged: merged, live: s.live, stored: s.storedBody(), owners: ownersOf(s.live), isApply: p.serverSide}
+	live := s.live
+	if s.is("Secret") || s.is("ConfigMap") {
+		// A key that lingers from an older revision is no default.
+		live = maps.Clone(live)
+		delete(live, "data")
+		delete(live, "binaryData")
+	}
+	at := place{merged: merged, live: live, stored: s.storedBody(), owners: ownersOf(s.live), isApply: p.serverSide}
 	if canonical := asStored(s.Ref, merged); canonical != nil {
 		at.canonical = canonical
 	}

@@ -53,7 +53,12 @@ func (c *change) write() (err error) {
 
 // sides returns what a diff shows of the object, before and after the step.
 func (s *step) sides() (before, after fields) {
-	return s.visible(s.live), s.visible(s.withoutAllocations())
+	before = s.visible(s.live)
+	// The server gives the object in any version, but a release that stays on the old one breaks when that is removed.
+	if before != nil && s.stored != nil {
+		before["apiVersion"] = s.stored.APIVersion
+	}
+	return before, s.visible(s.withoutAllocations())
 }
 
 // visible leaves out what the server and Helm keep for themselves.

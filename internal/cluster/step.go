@@ -16,6 +16,7 @@ func (p *plan) run(ctx context.Context, s *step) error {
 		s.refuse(unknownKind(s.Ref))
 	}
 	s.refuse(checkMetadata(s.object)...)
+	s.refuse(p.checkGeneratedName(s)...)
 	s.sent = s.placed()
 	if !s.isHook() {
 		s.sent = p.withOwnership(s.sent)
@@ -66,6 +67,19 @@ func unknownKind(ref Ref) Refusal {
 		refusal.Remedy = remedyCorrect
 	}
 	return refusal
+}
+
+// checkGeneratedName finds where Helm needs a name, which is for anything but a plain create.
+func (p *plan) checkGeneratedName(s *step) []Refusal {
+	isPlainCreate := !p.serverSide && !s.isRecreated() && (s.isHook() || p.Install)
+	if s.Name == "" || !s.hasGeneratedName() || isPlainCreate {
+		return nil
+	}
+	return []Refusal{{
+		Field:  "metadata.generateName",
+		Reason: "Helm needs a name to apply, upgrade or delete an object",
+		Remedy: "Give it a name.",
+	}}
 }
 
 // isInRelease is false after a change of apiVersion, when Helm checks the owner again.

@@ -63,9 +63,11 @@ func (c *comparison) addCRDFindings(result *compare.Result) error {
 	if err != nil {
 		return err
 	}
+	if c.countsCRDs() {
+		addUnchecked(result, plan.Unchecked)
+	}
 	if c.Wrapper.UpgradesCRDs {
 		if c.Validate {
-			addUnchecked(result, plan.Unchecked)
 			addRefusals(result, plan.Refusals)
 		}
 		return nil

@@ -89,7 +89,7 @@ func (u Upgrade) compare(ctx context.Context, preview wrapper.Preview) (*compare
 	if err != nil {
 		return nil, err
 	}
-	if result.Changed() || preview.Last.Revision == 0 {
+	if result.Changed() || preview.Last.Revision == 0 || c.countsCRDs() {
 		err = c.addCRDFindings(result)
 	}
 	return result, err

@@ -14,8 +14,10 @@ const widgetCRDPath = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/w
 
 func (r *release) wantCRDPlan(crds string, missing, differing int) {
 	r.t.Helper()
-	for _, client := range []*cluster.Client{r.admin(), r.reader()} {
-		plan, err := client.PlanCRDs(r.t.Context(), r.describe(chart{crds: crds}))
+	for client, upgrades := range map[*cluster.Client]bool{r.admin(): true, r.reader(): false} {
+		deploy := r.describe(chart{crds: crds})
+		deploy.UpgradeCRDs = upgrades
+		plan, err := client.PlanCRDs(r.t.Context(), deploy)
 		must(r.t, err)
 		isSame := string(plan.Before) == string(plan.After)
 		if len(plan.Missing) != missing || len(plan.Differing) != differing || len(plan.Refusals) > 0 || isSame != (missing+differing == 0) {

@@ -137,3 +137,19 @@ func TestOnlyChangedObjectsAreSent(t *testing.T) {
 		}
 	})
 }
+
+func TestNewAPIVersionIsAChange(t *testing.T) {
+	onBothHelms(t, func(t *testing.T, r *release) {
+		autoscaler := func(version string) chart {
+			return chart{manifest: stream(`{apiVersion: autoscaling/` + version + `, kind: HorizontalPodAutoscaler, metadata: {name: h},
+  spec: {maxReplicas: 3, scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web} } }`)}
+		}
+		r.mustDeploy(autoscaler("v1"))
+		p := r.live(r.admin(), autoscaler("v2"))
+		if !strings.Contains(string(p.Before), "autoscaling/v1") || !strings.Contains(string(p.After), "autoscaling/v2") || len(p.Drift) > 0 {
+			t.Errorf("got %v\n%s%s", p.Drift, p.Before, p.After)
+		}
+		r.mustDeploy(autoscaler("v2"))
+		r.wantEmpty(autoscaler("v2"))
+	})
+}

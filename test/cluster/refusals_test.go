@@ -262,3 +262,17 @@ func TestRoleThatTheDeployCreates(t *testing.T) {
 		wantRefusals(t, p.Refusals, "soft Role/greedy", "soft RoleBinding/lost")
 	})
 }
+
+func TestGeneratedName(t *testing.T) {
+	onBothHelms(t, func(_ *testing.T, r *release) {
+		r.mustDeploy(chart{manifest: stream(configMap("c", ""))})
+		hook := chart{hooks: stream(`{apiVersion: v1, kind: ConfigMap, metadata: {generateName: run-,
+  annotations: {helm.sh/hook: pre-upgrade, helm.sh/hook-delete-policy: hook-failed} } }`)}
+		if r.helm.Major == 4 {
+			r.wantRefused(hook, "soft ConfigMap/run- metadata.generateName")
+			hook.flags = []string{"--server-side=false"}
+		}
+		r.wantAccepted(hook)
+		r.wantRefused(chart{manifest: stream(`{apiVersion: v1, kind: ConfigMap, metadata: {generateName: c-} }`)}, "soft ConfigMap/c- metadata.generateName")
+	})
+}
