@@ -11,22 +11,34 @@ import (
 func (s side) layOut(own, other objectdiff.Secret, decoded bool) *node {
 	entries := s.knownFields(own.Rest, other.Rest, objectdiff.IsPublicInSecret)
 	for i, e := range entries {
-		counterpart := yamledit.Get(other.Rest, e.Name)
-		if e.Name == "metadata" && yamledit.TypeOf(e.Value) == yamledit.Map {
-			e.Value = yamledit.WithEntries(nil, s.knownFields(e.Value, counterpart, objectdiff.IsMetadata))
-		}
-		if objectdiff.IsPublicInSecret(e.Name) {
-			entries[i].Value = s.conceal(e.Value, onlyMetadataOf(e.Name, counterpart))
+		if objectdiff.IsPublicInSecret(e.Name) { // the others are masked already
+			entries[i].Value = s.publicField(e, yamledit.Get(other.Rest, e.Name))
 		}
 	}
 	if len(own.Data) > 0 {
-		at := slices.IndexFunc(entries, func(e yamledit.Entry) bool { return e.Name > "stringData" })
-		if at < 0 {
-			at = len(entries)
-		}
-		entries = slices.Insert(entries, at, s.dataEntry(own, other, decoded))
+		entries = slices.Insert(entries, placeOfData(entries), s.dataEntry(own, other, decoded))
 	}
 	return yamledit.WithEntries(nil, entries)
+}
+
+// publicField returns what may be shown of a field such as metadata or type.
+// Data can stray into it by a wrong indentation, or by an alias.
+func (s side) publicField(field yamledit.Entry, counterpart *node) *node {
+	value := field.Value
+	if field.Name == "metadata" && yamledit.TypeOf(value) == yamledit.Map {
+		value = yamledit.WithEntries(nil, s.knownFields(value, counterpart, objectdiff.IsMetadata))
+	}
+	return s.conceal(value, onlyMetadataOf(field.Name, counterpart))
+}
+
+// placeOfData is where helm-diff shows the data, whatever it calls it: where "stringData" sorts.
+func placeOfData(sorted []yamledit.Entry) int {
+	for i, e := range sorted {
+		if e.Name > "stringData" {
+			return i
+		}
+	}
+	return len(sorted)
 }
 
 // onlyMetadataOf drops what has strayed into metadata. That is masked already, and a second mask would change its size.

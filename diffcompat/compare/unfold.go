@@ -29,8 +29,7 @@ func diffUnfolded(before, after *node, write layout) (linediff.Diff, error) {
 		if !isChangedText(leaf, other) {
 			return leaf
 		}
-		u.strings = append(u.strings, yamledit.Text(leaf))
-		return yamledit.NewStyled(u.token+strconv.Itoa(len(u.strings)-1)+u.token, 0)
+		return yamledit.NewStyled(u.placeholder(yamledit.Text(leaf)), 0)
 	}
 	before, after = mapLeaves(before, after, replace), mapLeaves(after, before, replace)
 	if len(u.strings) == 0 {
@@ -58,21 +57,49 @@ func isMultiline(n *node) bool {
 func (u *unfolder) expand(text string) string {
 	var out []string
 	for line := range strings.SplitSeq(text, "\n") {
-		indent := strings.Repeat(" ", len(line)-len(strings.TrimLeft(line, " -")))
-		if !strings.HasPrefix(line[len(indent):], u.token) { // below its key, not its dash
-			indent += "  "
+		indent := u.blockIndent(line)
+		var blocks []string
+		for {
+			before, value, after, found := u.cutPlaceholder(line)
+			if !found {
+				break
+			}
+			line = before + literalHeader(value) + after
+			blocks = append(blocks, literalLines(value, indent)...)
 		}
-		var body []string
-		parts := strings.Split(line, u.token)
-		for i := 1; i < len(parts); i += 2 {
-			index, _ := strconv.Atoi(parts[i])
-			parts[i] = literalHeader(u.strings[index])
-			body = append(body, literalLines(u.strings[index], indent)...)
-		}
-		out = append(out, strings.Join(parts, ""))
-		out = append(out, body...)
+		out = append(out, line)
+		out = append(out, blocks...)
 	}
 	return strings.Join(out, "\n")
+}
+
+// placeholder keeps value, and returns what stands for it: its index between two tokens.
+func (u *unfolder) placeholder(value string) string {
+	index := len(u.strings)
+	u.strings = append(u.strings, value)
+	return u.token + strconv.Itoa(index) + u.token
+}
+
+// cutPlaceholder cuts line around its first placeholder, and returns the value that it stands for.
+func (u *unfolder) cutPlaceholder(line string) (before, value, after string, found bool) {
+	before, rest, found := strings.Cut(line, u.token)
+	if !found {
+		return line, "", "", false
+	}
+	number, after, _ := strings.Cut(rest, u.token)
+	index, _ := strconv.Atoi(number) // placeholder wrote it
+	return before, u.strings[index], after, true
+}
+
+// blockIndent lines a block up with an item of a list, or puts it one level below a key.
+func (u *unfolder) blockIndent(line string) string {
+	content := strings.TrimLeft(line, " -")
+	indent := strings.Repeat(" ", len(line)-len(content))
+	isItem := strings.HasPrefix(content, u.token)
+	if isItem {
+		return indent
+	}
+	return indent + "  "
 }
 
 func literalHeader(s string) string {

@@ -20,17 +20,29 @@ func (p Path) intoKey(key string, siblings map[string]*node) []Path {
 	if first.isKey() && first.pattern.matches(key) {
 		rests = append(rests, p[1:])
 	}
-	if first.kind != bareKey || !strings.Contains(key, ".") {
-		return rests
+	if first.kind == bareKey && strings.Contains(key, ".") {
+		rests = append(rests, p.intoDottedKey(key, siblings)...)
 	}
-	joined := first.String()
-	for used := 1; used < len(p) && p[used].kind == bareKey; used++ {
-		if yamledit.Get(siblings[joined], p[used].String()) != nil {
-			break // the path leads through a map, so this dot is in no key
+	return rests
+}
+
+// intoDottedKey joins more and more steps of p, so that tls.crt finds the key
+// "tls.crt". It stops where a sibling "tls" is a map that holds "crt": the path means that.
+func (p Path) intoDottedKey(key string, siblings map[string]*node) []Path {
+	var rests []Path
+	joined := p[0].String()
+	rest := p[1:]
+	for len(rest) > 0 && rest[0].kind == bareKey {
+		next := rest[0].String()
+		leadsThroughMap := yamledit.Get(siblings[joined], next) != nil
+		if leadsThroughMap {
+			break
 		}
-		joined += "." + p[used].String()
-		if pattern(strings.Split(joined, "*")).matches(key) {
-			rests = append(rests, p[used+1:])
+		joined += "." + next
+		rest = rest[1:]
+		glob := pattern(strings.Split(joined, "*"))
+		if glob.matches(key) {
+			rests = append(rests, rest)
 		}
 	}
 	return rests
