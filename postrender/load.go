@@ -30,7 +30,7 @@ type Loader struct {
 	ReadFile func(path string) ([]byte, error)
 	// NoVolatile leaves out volatileAnnotations and ci, so their variables need not be set.
 	NoVolatile bool
-	// OnlyDiff reads just include and diff, so the variables of the other keys need not be set.
+	// OnlyDiff reads just include, diff and podTemplates, so the variables of the other keys need not be set.
 	OnlyDiff bool
 }
 
@@ -63,7 +63,8 @@ func (l Loader) unreadKeys() []string {
 	switch {
 	case l.OnlyDiff:
 		all := jsonKeys(reflect.TypeFor[Rules]())
-		return slices.DeleteFunc(all, func(key string) bool { return key == "include" || key == "diff" })
+		read := []string{"include", "diff", "podTemplates"}
+		return slices.DeleteFunc(all, func(key string) bool { return slices.Contains(read, key) })
 	case l.NoVolatile:
 		return []string{"volatileAnnotations", "ci"}
 	}

@@ -47,6 +47,8 @@ type Options struct {
 	// Ignore lists fields that are neither shown nor counted. Mask lists fields
 	// that are counted and hidden, even with ShowSecrets.
 	Ignore, Mask []postrender.DiffFields
+	// PodTemplates names further kinds whose pods restart when their template changes.
+	PodTemplates []postrender.PodTemplate
 	// ClusterScoped, if set, names the kinds that are matched without a namespace.
 	ClusterScoped func(group, kind string) bool
 	// Keeps, if set, says for each removed object whether Helm leaves it in the
@@ -67,6 +69,8 @@ type comparison struct {
 	titles map[*resource.Resource]string
 	// origins tell the reader which is meant of several objects that share a key.
 	origins map[*resource.Resource]string
+	// homes say which release each object seems to be in, where a render holds several.
+	homes map[*resource.Resource]home
 }
 
 func newComparison(o Options) (*comparison, error) {

@@ -1,7 +1,6 @@
 package compare
 
 import (
-	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
@@ -13,7 +12,6 @@ import (
 	"github.com/helm-stamp/helm-stamp/internal/manifest"
 	"github.com/helm-stamp/helm-stamp/internal/objectdiff"
 	"github.com/helm-stamp/helm-stamp/internal/resource"
-	"github.com/helm-stamp/helm-stamp/internal/yamledit"
 )
 
 // File is a stream of rendered manifests.
@@ -89,6 +87,7 @@ func readManifest(file string) ([]byte, error) {
 //
 // Objects of one name are told apart by their namespace, by the folder that
 // Helm wrote them to, by their file and release label, and lastly by their order.
+// One that states no namespace or label goes by the other objects of its release.
 func Files(old, next []File, o Options) (*Result, error) {
 	c, err := newComparison(o)
 	if err != nil {
@@ -108,11 +107,22 @@ func Files(old, next []File, o Options) (*Result, error) {
 			r.Release = ""
 		}
 	}
+	c.homes = findHomes(before, after)
+	c.fillInNamespaces(before, after)
 	c.origins = map[*resource.Resource]string{}
 	c.nameOrigins(before)
 	c.nameOrigins(after)
 	identities := slices.Concat(c.byOrigin(before, after), c.comparer.ByKey(before, after))
-	return c.run(before, after, identities)
+	result, err := c.run(before, after, identities)
+	if err == nil && isEmpty(old) && isEmpty(next) {
+		// A shell does not report that the command in <(...) has failed.
+		result.Add(Finding{Kind: Warning, Reason: "both renders are empty, so nothing was compared"})
+	}
+	return result, err
+}
+
+func isEmpty(render []File) bool {
+	return !slices.ContainsFunc(render, func(file File) bool { return len(file.Data) > 0 })
 }
 
 func parseFiles(files []File) ([]*resource.Resource, error) {
@@ -145,21 +155,35 @@ func releaseFolder(file, source string) string {
 	return folder
 }
 
-// withoutHelmfileHash turns helmfile's folder "helmfile-1a2b3c4d-shop" into
-// "shop", and "apps-1a2b3c4d-shop" into "apps/shop". The hash is of the checkout's path, so two checkouts differ in it.
+// withoutHelmfileHash takes the hash out of the folder that helmfile makes for a
+// release. The hash is of the checkout's path, so two checkouts differ in it.
+//
+//	helmfile-1a2b3c4d-shop/a.yaml → shop/a.yaml
+//	apps-1a2b3c4d-shop/a.yaml     → apps/shop/a.yaml
 func withoutHelmfileHash(file string) string {
-	const hashLength = 8
-	folders := strings.Split(file, "/")
-	for i, folder := range folders[:len(folders)-1] {
-		words := strings.Split(folder, "-")
-		for at := 1; at < len(words)-1; at++ {
-			if len(words[at]) == hashLength && strings.Trim(words[at], "0123456789abcdef") == "" {
-				folders[i] = strings.Join(words[:at], "-") + "/" + strings.Join(words[at+1:], "-")
-				return strings.TrimPrefix(strings.Join(folders, "/"), "helmfile/")
-			}
+	parts := strings.Split(file, "/")
+	folders := parts[:len(parts)-1]
+	for i, folder := range folders {
+		helmfile, release, found := cutAtHash(folder)
+		if found {
+			parts[i] = helmfile + "/" + release
+			return strings.TrimPrefix(strings.Join(parts, "/"), "helmfile/")
 		}
 	}
 	return file
+}
+
+// cutAtHash cuts a name around its first inner word of eight hex digits.
+func cutAtHash(name string) (before, after string, found bool) {
+	const hashLength = 8
+	words := strings.Split(name, "-")
+	for i := 1; i < len(words)-1; i++ {
+		isHash := len(words[i]) == hashLength && strings.Trim(words[i], "0123456789abcdef") == ""
+		if isHash {
+			return strings.Join(words[:i], "-"), strings.Join(words[i+1:], "-"), true
+		}
+	}
+	return "", "", false
 }
 
 // areLaidOutByRelease is false if one side is a folder of releases and the other is not.
@@ -171,12 +195,6 @@ func areLaidOutByRelease(before, after []*resource.Resource) bool {
 	return slices.ContainsFunc(before, hasRelease) == slices.ContainsFunc(after, hasRelease)
 }
 
-func releaseLabel(r *resource.Resource) string {
-	labels := yamledit.Get(r.Parsed.Node, "metadata", "labels")
-	instance := yamledit.Text(yamledit.Get(labels, "app.kubernetes.io/instance"))
-	return cmp.Or(instance, yamledit.Text(yamledit.Get(labels, "release")))
-}
-
 func (c *comparison) nameOrigins(resources []*resource.Resource) {
 	count := map[string]int{}
 	for _, r := range resources {
@@ -184,7 +202,7 @@ func (c *comparison) nameOrigins(resources []*resource.Resource) {
 	}
 	for _, r := range resources {
 		if count[c.comparer.Key(r)] > 1 {
-			c.origins[r] = strings.TrimSpace(r.File + " " + releaseLabel(r))
+			c.origins[r] = strings.TrimSpace(r.File + " " + c.homes[r].label)
 		}
 	}
 }
@@ -193,7 +211,7 @@ func (c *comparison) nameOrigins(resources []*resource.Resource) {
 // from. To pair them by value would hide two releases that swap their values.
 func (c *comparison) byOrigin(before, after []*resource.Resource) []objectdiff.Identity {
 	origin := func(r *resource.Resource) string {
-		return fmt.Sprintln(c.comparer.Key(r), r.File, r.Source, releaseLabel(r), r.Hook, r.Parsed.Name())
+		return fmt.Sprintln(c.comparer.Key(r), r.File, r.Source, c.homes[r], r.Hook, r.Parsed.Name())
 	}
 	surplus := map[string]int{}
 	for _, r := range before {

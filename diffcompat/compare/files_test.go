@@ -33,6 +33,11 @@ func folder(t *testing.T, files ...string) []compare.File {
 	return read
 }
 
+// release renders a ConfigMap that does not say where it is, and a Service whose metadata does.
+func release(metadata, value string) string {
+	return rendered(value) + "---\n# Source: c/templates/b.yaml\n" + object("Service", "b", "  "+metadata+"\n")[4:]
+}
+
 func stream(text string) []compare.File { return []compare.File{{Data: []byte(text)}} }
 
 func TestFiles(t *testing.T) {
@@ -66,9 +71,19 @@ func TestFiles(t *testing.T) {
 			next: stream(configMap("  labels: {release: p}\nx: 1\n") + configMap("  labels: {release: q}\nx: 2\n")),
 			want: title + "# release: q\n" + oneToTwo,
 		},
+		"reordered releases in two namespaces": {
+			old:  stream(release("namespace: p", "1") + release("namespace: q", "1")),
+			next: stream(release("namespace: q", "2") + release("namespace: p", "1")),
+			want: "q" + title + oneToTwo,
+		},
+		"reordered releases whose other objects have a label": {
+			old:  stream(release("labels: {release: p}", "1") + release("labels: {release: q}", "1")),
+			next: stream(release("labels: {release: q}", "2") + release("labels: {release: p}", "1")),
+			want: title + "# release: q\n" + oneToTwo,
+		},
 		"a stream and a folder": {old: stream(rendered("1")), next: folder(t, "one"+template, rendered("2")), want: title + oneToTwo},
 		"a moved object":        {old: folder(t, "a.yaml", configMap("")), next: folder(t, "b/c.YML", configMap(""))},
-		"other files":           {old: folder(t), next: folder(t, "README.md", "# hello", ".git/x.yaml", "no object", "c/templates/NOTES.txt", "hello")},
+		"other files":           {old: stream("---\n"), next: folder(t, "README.md", "# hello", ".git/x.yaml", "no object", "c/templates/NOTES.txt", "hello")},
 		"a template named .tpl": {
 			old: folder(t, "c/templates/a.tpl", rendered("1")), next: folder(t, "c/templates/a.tpl", rendered("2")), want: title + oneToTwo,
 		},
@@ -90,6 +105,24 @@ func TestFilesTellReleasesApart(t *testing.T) {
 		t.Fatal(err)
 	}
 	expectText(t, written(t, result, markdown), "1 to add, 0 to change, 1 to remove", "`one: ConfigMap/a`", "two: ConfigMap/a")
+}
+
+func TestFilesSeeAReleaseMove(t *testing.T) {
+	old := stream(release("namespace: p", "1") + release("namespace: q", "1"))
+	next := stream(release("namespace: q", "1") + release("namespace: r", "1"))
+	result, err := compare.Files(old, next, compare.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	expectText(t, written(t, result, markdown), "2 to add, 0 to change, 2 to remove", "- `ConfigMap/a (p)`", "<code>ConfigMap/a (r)")
+}
+
+func TestFilesWarnOfTwoEmptyRenders(t *testing.T) {
+	result, err := compare.Files(stream(""), folder(t), compare.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	expectText(t, written(t, result, markdown), "both renders are empty", "!no changes")
 }
 
 func TestFilesNameTheBadFile(t *testing.T) {

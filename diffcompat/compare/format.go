@@ -41,9 +41,18 @@ type Format struct {
 // MODIFY_SUPPRESSED if every changed line is suppressed.
 type Entry = report.Entry
 
-// MarkdownBudget returns the [Format.MaxBytes] for a report that is appended to
-// used bytes of others. It leaves room for however many follow: each takes a
-// third of what is left, and a reserve holds the counts of those that get no more.
+// AppendMarkdown returns page, which holds earlier reports, followed by this one.
+// If the whole would exceed [Format.MaxBytes], the largest reports are cut to one
+// size, and each says what it left out. Any other text in page stays as it is.
+func (r *Result) AppendMarkdown(page string, f Format) string {
+	all := r.report
+	all.Items = r.items()
+	return r.markdown(f).Append(page, &all)
+}
+
+// MarkdownBudget returns the [Format.MaxBytes] for a report that follows used
+// bytes which cannot be rewritten. It leaves room for however many follow: each
+// takes a third of what is left, and a reserve holds the counts of those that get no more.
 func MarkdownBudget(used int) int {
 	const reserve = 12 << 10
 	return max((MaxMarkdown-reserve-used)/3, 1)

@@ -110,7 +110,7 @@ func (c *comparison) result(changed, kept, onlyIgnored []pair) (*Result, error) 
 		r.report.Kept = append(r.report.Kept, c.ref(p.Deployed))
 	}
 	for _, p := range onlyIgnored {
-		if restartsPods(p) {
+		if len(c.restartPaths(p)) > 0 {
 			r.report.QuietRestarts = append(r.report.QuietRestarts, c.ref(p.Deployed))
 		}
 	}
@@ -125,16 +125,16 @@ func (c *comparison) item(p pair) (report.Item, error) {
 	v, err := c.show(p)
 	subject := p.Subject()
 	item := report.Item{
-		Ref:        c.ref(subject),
-		Title:      c.titles[subject],
-		APIVersion: subject.APIVersion,
-		Name:       subject.Name,
-		Hook:       p.Latest().Hook,
-		Action:     Modify,
-		Before:     v.before,
-		After:      v.after,
-		Lines:      v.lines,
-		Restarts:   restartsPods(p),
+		Ref:          c.ref(subject),
+		Title:        c.titles[subject],
+		APIVersion:   subject.APIVersion,
+		Name:         subject.Name,
+		Hook:         p.Latest().Hook,
+		Action:       Modify,
+		Before:       v.before,
+		After:        v.after,
+		Lines:        v.lines,
+		RestartPaths: c.restartPaths(p),
 	}
 	switch {
 	case p.Deployed == nil:

@@ -130,6 +130,7 @@ func (d *diffCommand) useRules(rules postrender.Rules, release, namespace string
 	options.Stamped = rules.AnnotationKeys()
 	options.Ignore = rules.Diff.Ignore
 	options.Mask = rules.Diff.Mask
+	options.PodTemplates = rules.PodTemplates
 	d.reporter.Strict = d.flags.flagOr("strict", rules.Diff.Strict)
 	d.reporter.Explains = d.flags.isOn("explain")
 }

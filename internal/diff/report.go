@@ -111,12 +111,30 @@ func (r Reporter) appendToFile(result *compare.Result) (err error) {
 	if err != nil {
 		return err
 	}
-	format := compare.Format{
-		Output:   "markdown",
-		Context:  r.Format.Context,
-		Title:    r.Format.Title,
-		MaxBytes: compare.MarkdownBudget(int(info.Size())),
-		Explain:  r.explanation(),
+	format := compare.Format{Output: "markdown", Context: r.Format.Context, Title: r.Format.Title, Explain: r.explanation()}
+	switch {
+	case !safefile.CanLock: // another diff may be writing, so what is there must stay
+		format.MaxBytes = compare.MarkdownBudget(int(info.Size()))
+	case info.Mode().IsRegular() && info.Size() > 0:
+		return addToPage(file, result, format)
 	}
 	return result.Write(file, format)
+}
+
+// addToPage appends a report to file, and shortens the earlier ones if it needs their room.
+func addToPage(file *os.File, result *compare.Result, format compare.Format) error {
+	earlier, err := os.ReadFile(file.Name())
+	if err != nil {
+		return err
+	}
+	page := result.AppendMarkdown(string(earlier), format)
+	toWrite, keepsEarlier := strings.CutPrefix(page, string(earlier))
+	if !keepsEarlier {
+		// Not a new file: CI may have mounted this one, or hold it open.
+		if err := file.Truncate(0); err != nil {
+			return err
+		}
+	}
+	_, err = file.WriteString(toWrite)
+	return err
 }

@@ -2,6 +2,7 @@ package diff
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 	"github.com/helm-stamp/helm-stamp/diffcompat"
 	"github.com/helm-stamp/helm-stamp/diffcompat/compare"
 	"github.com/helm-stamp/helm-stamp/internal/cluster"
+	"github.com/helm-stamp/helm-stamp/internal/safefile"
 )
 
 func TestRefusalError(t *testing.T) {
@@ -46,6 +48,28 @@ func TestFailedDiffIsInTheReport(t *testing.T) {
 	report, err := os.ReadFile(r.File)
 	if err != nil || !strings.Contains(string(report), "ledger") || !strings.Contains(string(report), "no such chart") {
 		t.Errorf("got %s, %v", report, err)
+	}
+}
+
+func TestLargeReportMakesRoomForTheNext(t *testing.T) {
+	var stream []byte
+	for i := range 600 {
+		stream = fmt.Appendf(stream, "---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: c%d}}\n", i)
+	}
+	result, err := compare.Streams(nil, stream, compare.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	r := Reporter{File: filepath.Join(t.TempDir(), "report.md"), Log: NewLog(io.Discard)}
+	for count := 1; count <= 3; count++ {
+		if err := r.Record(Outcome{Result: result}, nil); err != nil {
+			t.Fatal(err)
+		}
+		page, err := os.ReadFile(r.File)
+		wastesRoom := safefile.CanLock && len(page) < compare.MaxMarkdown*9/10
+		if err != nil || wastesRoom || len(page) > compare.MaxMarkdown || strings.Count(string(page), "600 to add") != count {
+			t.Fatalf("%d reports take %d bytes: %v", count, len(page), err)
+		}
 	}
 }
 

@@ -79,6 +79,18 @@ func (p Path) AnyItem() Path {
 	return general
 }
 
+// Overlaps reports whether one of two paths may lead into the other. It takes
+// any two items of a list for the same.
+func (p Path) Overlaps(other Path) bool {
+	common := min(len(p), len(other))
+	return slices.EqualFunc(p[:common], other[:common], func(a, b step) bool {
+		if a.isKey() && b.isKey() {
+			return slices.Equal(a.pattern, b.pattern)
+		}
+		return a.isKey() == b.isKey()
+	})
+}
+
 func (s step) isKey() bool { return s.kind == bareKey || s.kind == quotedKey }
 
 // String returns p on one line, in a form that [Parse] reads back.

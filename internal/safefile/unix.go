@@ -16,6 +16,9 @@ func keepOwner(file *os.File, old fs.FileInfo) {
 	}
 }
 
+// CanLock says whether [Lock] works on this system.
+const CanLock = true
+
 // Lock keeps two runs that read, change and write path from losing an update.
 // It locks the folder, because Write replaces the file. Where the file system
 // has no locks, or the folder is missing, it does nothing.

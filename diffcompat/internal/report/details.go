@@ -22,7 +22,7 @@ type hunk struct {
 }
 
 func collapsed(summary, body string) string {
-	return "<details><summary>" + summary + "</summary>\n\n" + body + "\n</details>\n"
+	return collapsedStart + summary + "</summary>\n\n" + body + collapsedEnd
 }
 
 func diffBlock(hunks []hunk, lineLimit int) string {

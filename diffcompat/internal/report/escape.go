@@ -95,7 +95,7 @@ func prose(text string) string {
 	const maxProse = 1000
 	words := strings.Fields(shorten(text, maxProse))
 	for i, word := range words {
-		stem := strings.TrimRight(word, ".,:;")
+		stem := strings.TrimRight(word, ".,:;?")
 		if strings.ContainsFunc(stem, isNoLetter) && strings.Trim(stem, "0123456789") != "" {
 			words[i] = code(stem) + word[len(stem):]
 		}

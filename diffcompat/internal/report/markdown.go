@@ -23,7 +23,21 @@ type section struct {
 	items []string
 	// noun is what an item is called when some are left out.
 	noun string
+	// itemStart is how each item begins.
+	itemStart string
+	// leftOut counts the items that there was no room for.
+	leftOut int
 }
+
+// The fixed texts of a report, by which [readPage] finds its parts again.
+const (
+	bullet           = "- "
+	collapsedStart   = "<details><summary>"
+	collapsedEnd     = "\n</details>\n"
+	explanationTitle = "What the rules did"
+	noticeStart      = "*Left out for lack of room: "
+	noticeEnd        = ". `--output diff` shows every change.*\n\n"
+)
 
 // Write writes the report. It ends with a blank line, so that another can follow.
 func (m Markdown) Write(out *bytes.Buffer, r *Report) {
@@ -55,29 +69,30 @@ func (m Markdown) Write(out *bytes.Buffer, r *Report) {
 
 func (m Markdown) lists(v *review) []section {
 	return []section{
-		{items: bullets(v.findings(Redeploy, Refusal)), noun: "refusal"},
-		{title: "Removed", items: bullets(m.removals(v)), noun: "removal"},
-		{title: "Taken over", items: bullets(m.adoptions(v)), noun: "line"},
-		{title: "Images", items: bullets(m.images(v)), noun: "image"},
-		{title: "Pods that restart", items: bullets(m.restarts(v)), noun: "line"},
-		{title: "Good to know", items: bullets(v.findings(Warning, CRD, Unchecked)), noun: "note"},
+		bulletList("", "refusal", v.findings(Redeploy, Refusal)),
+		bulletList("Removed", "removal", m.removals(v)),
+		bulletList("Taken over", "line", m.adoptions(v)),
+		bulletList("Images", "image", m.images(v)),
+		bulletList("Pods that restart", "line", m.restarts(v)),
+		bulletList("Good to know", "note", v.findings(Warning, CRD, Unchecked)),
 	}
 }
 
 func (m Markdown) details(v *review, lineLimit int) []section {
 	return []section{
-		{title: "Shared changes", items: m.sharedSections(v, lineLimit), noun: "shared change"},
-		{title: "Changed", items: m.objectSections(v, Modify, lineLimit), noun: "changed object"},
-		{title: "Added", items: m.objectSections(v, Add, lineLimit), noun: "added object"},
-		{items: m.explanation(lineLimit), noun: "explanation"},
+		{title: "Shared changes", noun: "shared change", itemStart: collapsedStart, items: m.sharedSections(v, lineLimit)},
+		{title: "Changed", noun: "changed object", itemStart: collapsedStart, items: m.objectSections(v, Modify, lineLimit)},
+		{title: "Added", noun: "added object", itemStart: collapsedStart, items: m.objectSections(v, Add, lineLimit)},
+		{noun: "explanation", itemStart: collapsedStart + explanationTitle, items: m.explanation(lineLimit)},
 	}
 }
 
-func bullets(items []string) []string {
-	for i, item := range items {
-		items[i] = "- " + item + "\n"
+func bulletList(title, noun string, lines []string) section {
+	s := section{title: title, noun: noun, itemStart: bullet}
+	for _, line := range lines {
+		s.items = append(s.items, bullet+line+"\n")
 	}
-	return items
+	return s
 }
 
 func (m Markdown) explanation(lineLimit int) []string {
@@ -88,7 +103,7 @@ func (m Markdown) explanation(lineLimit int) []string {
 	for i, line := range m.Explain {
 		lines[i] = shorten(printable(line), 2*maxLine)
 	}
-	return []string{collapsed("What the rules did", fenced("text", atMost(lines, 4*lineLimit)))}
+	return []string{collapsed(explanationTitle, fenced("text", atMost(lines, 4*lineLimit)))}
 }
 
 func (s section) header() string {
@@ -117,62 +132,73 @@ func totalSize(sections []section) int {
 	return total
 }
 
-// writeWithin writes as much as fits in room, and says what it left out. The
-// earlier sections come first, but none may take all from those that follow.
+// writeWithin writes as much as fits in room, and says what it left out.
 func writeWithin(out *bytes.Buffer, sections []section, room int) {
-	if totalSize(sections) > room {
-		room -= len(leftOutNotice(sections))
-	}
-	if room < 0 && totalSize(sections) > 0 {
-		out.WriteString("*Details left out.*\n\n")
-		return
-	}
-	leftOut := make([]section, len(sections))
-	for i, s := range sections {
-		reserved := min(totalSize(sections[i+1:]), room/3)
-		shown, dropped := s.within(room - reserved)
-		if len(shown.items) > 0 {
-			out.WriteString(shown.header() + strings.Join(shown.items, "") + "\n")
+	if totalSize(sections)+len(leftOutNotice(sections)) > room {
+		room -= longestNotice(sections)
+		if room < 0 && longestNotice(sections) > 0 {
+			out.WriteString("*Details left out.*\n\n")
+			return
 		}
-		room -= shown.size()
-		leftOut[i] = dropped
+		sections = cutToFit(sections, room)
 	}
-	out.WriteString(leftOutNotice(leftOut))
+	for _, s := range sections {
+		if len(s.items) > 0 {
+			out.WriteString(s.header() + strings.Join(s.items, "") + "\n")
+		}
+	}
+	out.WriteString(leftOutNotice(sections))
 }
 
-// within splits s into the items that fit in room and the others.
-func (s section) within(room int) (shown, dropped section) {
-	if s.size() <= room {
-		return s, section{}
+// cutToFit serves the earlier sections first, but each leaves up to a third of the room to those that follow.
+func cutToFit(sections []section, room int) []section {
+	cut := make([]section, len(sections))
+	for i, s := range sections {
+		reserved := min(totalSize(sections[i+1:]), room/3)
+		cut[i] = s.within(room - reserved)
+		room -= cut[i].size()
 	}
-	shown = section{title: s.title}
-	dropped = section{title: s.title, noun: s.noun}
+	return cut
+}
+
+// within returns s with only the items that fit in room.
+func (s section) within(room int) section {
 	room -= len(s.header()) + len("\n")
+	var shown []string
 	for _, item := range s.items {
-		if len(item) <= room {
-			shown.items = append(shown.items, item)
-			room -= len(item)
-		} else {
-			dropped.items = append(dropped.items, item)
+		if len(item) > room {
+			s.leftOut++
+			continue
 		}
+		shown = append(shown, item)
+		room -= len(item)
 	}
-	return shown, dropped
+	s.items = shown
+	return s
+}
+
+// longestNotice is the size of the notice if every item is left out.
+func longestNotice(sections []section) int {
+	return len(leftOutNotice(cutToFit(sections, 0)))
 }
 
 func leftOutNotice(sections []section) string {
-	var parts []string
+	var counts []string
 	for _, s := range sections {
-		if len(s.items) == 0 {
-			continue
+		if s.leftOut > 0 {
+			counts = append(counts, s.counted(s.leftOut))
 		}
-		part := plural(len(s.items), s.noun)
-		if s.noun == "line" {
-			part += ` of "` + s.title + `"`
-		}
-		parts = append(parts, part)
 	}
-	if len(parts) == 0 {
+	if len(counts) == 0 {
 		return ""
 	}
-	return "*Left out for lack of room: " + strings.Join(parts, ", ") + ". `--output diff` shows every change.*\n\n"
+	return noticeStart + strings.Join(counts, ", ") + noticeEnd
+}
+
+// counted names a number of the items of s, as in "3 images".
+func (s section) counted(count int) string {
+	if s.noun == "line" {
+		return plural(count, s.noun) + ` of "` + s.title + `"`
+	}
+	return plural(count, s.noun)
 }

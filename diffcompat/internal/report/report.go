@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/helm-stamp/helm-stamp/internal/fieldpath"
 	"github.com/helm-stamp/helm-stamp/internal/linediff"
 	"github.com/helm-stamp/helm-stamp/internal/resource"
 	"github.com/helm-stamp/helm-stamp/internal/yamledit"
@@ -45,9 +46,9 @@ type Item struct {
 	// Before and After are nil on the side where the object does not exist.
 	Before, After *node
 	Lines         linediff.Diff
-	// Restarts says that the change replaces the object's pods.
-	Restarts bool
-	Notes    []string
+	// RestartPaths are the changed parts of the object that restart its pods.
+	RestartPaths []fieldpath.Path
+	Notes        []string
 }
 
 func (item Item) title() string { return cmp.Or(item.Title, item.Key.String()) }

@@ -1,7 +1,9 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/helm-stamp/helm-stamp/internal/yamledit"
@@ -9,31 +11,44 @@ import (
 
 const checksumCause = "checksum"
 
-// restartCause says in a word what field changes in a pod template, or is empty if it is outside one.
-func restartCause(field Field) string {
-	spec, _ := field.Path.CutKey("spec")
-	template, inTemplate := spec.CutKey("template")
-	if !inTemplate {
+// restartCause says in a word how field restarts the object's pods, or is empty if it does not.
+func (o *object) restartCause(field Field) string {
+	if !slices.ContainsFunc(o.RestartPaths, field.Path.Overlaps) {
 		return ""
 	}
-	metadata, _ := template.CutKey("metadata")
-	_, isLabel := metadata.CutKey("labels")
-	_, isAnnotation := metadata.CutKey("annotations")
+	path := field.Path.String()
+	isUnder := func(key string) bool {
+		return strings.Contains(path, ".metadata."+key) || strings.Contains(path, ".podMetadata."+key)
+	}
 	switch {
-	case isLabel:
+	case isUnder("labels"):
 		return "labels"
-	case isAnnotation && isChecksum(field.Key):
+	case isUnder("annotations") && isChecksumLabel(cmp.Or(field.New, field.Old)):
 		return checksumCause
-	case isAnnotation:
+	case isUnder("annotations"):
 		return "annotations"
-	case field.Key == "image":
+	case field.Key == "image" || path == "spec.version":
 		return "image"
 	}
 	return "pod spec"
 }
 
-func isChecksum(key string) bool {
-	return strings.HasPrefix(key, "checksum/") || strings.HasSuffix(key, "/checksum") || key == "checksum"
+// isChecksum knows a chart's checksum by its usual names, or by a looser name with a digest for its value.
+func isChecksum(annotation yamledit.Entry) bool {
+	const shortestDigest = 32
+	key := strings.ToLower(annotation.Name)
+	if strings.HasPrefix(key, "checksum/") || strings.HasSuffix(key, "/checksum") || key == "checksum" {
+		return true
+	}
+	value := yamledit.Text(annotation.Value)
+	isDigest := len(value) >= shortestDigest && strings.Trim(value, "0123456789abcdef") == ""
+	return isDigest && (strings.Contains(key, "checksum") || strings.Contains(key, "hash"))
+}
+
+const checksumLabelStart = "(checksum "
+
+func isChecksumLabel(value *node) bool {
+	return strings.HasPrefix(yamledit.Text(value), checksumLabelStart)
 }
 
 // checksumLabels numbers the checksums of one object. A chart's digest of its
@@ -50,7 +65,7 @@ func (labels checksumLabels) replace(object *node) *node {
 		}
 		annotations := yamledit.EditMap(n)
 		for _, e := range yamledit.Entries(n) {
-			if isChecksum(e.Name) {
+			if isChecksum(e) {
 				annotations.SetString(e.Name, labels.of(e.Value))
 			}
 		}
@@ -63,5 +78,5 @@ func (labels checksumLabels) of(value *node) string {
 	if labels[text] == 0 {
 		labels[text] = len(labels) + 1
 	}
-	return fmt.Sprintf("(checksum %d)", labels[text])
+	return fmt.Sprintf("%s%d)", checksumLabelStart, labels[text])
 }

@@ -91,7 +91,7 @@ func addedText(n *node) linediff.Diff {
 }
 
 func (r *Report) addField(o *object, field Field) {
-	if cause := restartCause(field); o.Restarts && cause != "" {
+	if cause := o.restartCause(field); cause != "" {
 		if !slices.Contains(o.restartCauses, cause) {
 			o.restartCauses = append(o.restartCauses, cause)
 		}

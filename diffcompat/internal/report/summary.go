@@ -98,7 +98,10 @@ func (v *review) findings(kinds ...FindingKind) []string {
 				item += " " + code(place) + ":"
 			}
 		}
-		item += " " + prose(strings.TrimSuffix(f.Reason, ".")) + "."
+		item += " " + prose(strings.TrimSuffix(f.Reason, "."))
+		if !strings.HasSuffix(item, "?") {
+			item += "."
+		}
 		if f.Remedy != "" {
 			item += " " + prose(f.Remedy)
 		}
@@ -164,7 +167,7 @@ func (m Markdown) restarts(v *review) []string {
 	const ignored = "ignored or suppressed fields"
 	var causes tally
 	for _, o := range v.objects {
-		if !o.Restarts {
+		if len(o.RestartPaths) == 0 {
 			continue
 		}
 		cause := strings.Join(slices.Sorted(slices.Values(o.restartCauses)), ", ")
