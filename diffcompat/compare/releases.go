@@ -43,20 +43,30 @@ func splitReleases(resources []*resource.Resource) [][]*resource.Resource {
 	type rendered struct{ source, kind, namespace, name, hook string }
 	kinds := strings.Fields(installOrder)
 	var releases [][]*resource.Resource
-	var previous *resource.Resource
 	var seen map[rendered]bool
+	var lastInOrder *resource.Resource // nil while the release has none
 	for _, r := range resources {
 		this := rendered{source: r.Source, kind: r.Kind, namespace: r.Namespace, name: r.Name, hook: r.Hook}
-		if previous == nil || seen[this] || !mayFollow(r, previous, kinds) {
+		isInOrder := !isAddedByRule(r) || placeInRelease(r, kinds) == beforeAll
+		breaksOrder := isInOrder && lastInOrder != nil && !mayFollow(r, lastInOrder, kinds)
+		if len(releases) == 0 || seen[this] || breaksOrder {
 			releases = append(releases, nil)
 			seen = map[rendered]bool{}
+			lastInOrder = nil
 		}
 		last := len(releases) - 1
 		releases[last] = append(releases[last], r)
 		seen[this] = true
-		previous = r
+		if isInOrder {
+			lastInOrder = r
+		}
 	}
 	return releases
+}
+
+// isAddedByRule reports whether r comes from an "add" rule. Such objects are not in Helm's order.
+func isAddedByRule(r *resource.Resource) bool {
+	return strings.HasSuffix(r.Source, "/templates/helm-stamp-add.yaml")
 }
 
 // mayFollow reports whether Helm could print r after previous in one release.
@@ -67,11 +77,15 @@ func mayFollow(r, previous *resource.Resource, kinds []string) bool {
 	return isSameChart && placeInRelease(r, kinds) >= placeInRelease(previous, kinds)
 }
 
+const beforeAll = -1
+
 func placeInRelease(r *resource.Resource, kinds []string) int {
 	place := slices.Index(kinds, yamledit.Text(yamledit.Get(r.Doc.Root(), "kind")))
 	switch {
 	case !strings.Contains(r.Source, "/templates/"): // from crds/
-		return -1
+		return beforeAll
+	case isAddedByRule(r) && (r.Kind == "Namespace" || r.Kind == "CustomResourceDefinition"):
+		return beforeAll
 	case r.Hook != "":
 		return len(kinds) + 1
 	case place < 0:
