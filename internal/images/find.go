@@ -42,7 +42,7 @@ func (memory *Finder) Find(o *manifest.Object) []Site {
 	if !MayHold(o) {
 		return nil
 	}
-	f := search{Finder: memory, isCustom: isCustom(o)}
+	f := search{Finder: memory, isCustom: isCustom(o), groupAndKind: o.Group() + " " + o.Kind}
 	if o.Kind == "ConfigMap" && !f.isCustom {
 		f.visitConfigMap(o.Node)
 	} else {
@@ -54,9 +54,10 @@ func (memory *Finder) Find(o *manifest.Object) []Site {
 // search is one walk over an object.
 type search struct {
 	*Finder
-	isCustom bool
-	steps    []step // to the node being visited
-	found    []candidate
+	isCustom     bool
+	groupAndKind string
+	steps        []step // to the node being visited
+	found        []candidate
 }
 
 // candidate is a Site that the rest of the object may yet confirm or rule out.
@@ -86,10 +87,9 @@ func (f *search) confirmed() []Site {
 	}
 	var sites []Site
 	for _, c := range f.found {
-		switch {
-		case c.verdict == ifHostIsUsed && !hosts[Host(c.FullName())]:
-		case c.verdict == ifNoRegistryIsSet && setsRegistry:
-		default:
+		lacksHost := c.verdict == ifHostIsUsed && !hosts[Host(c.FullName())]
+		followsSetting := c.verdict == ifNoRegistryIsSet && setsRegistry
+		if !lacksHost && !followsSetting {
 			sites = append(sites, c.Site)
 		}
 	}
@@ -147,6 +147,7 @@ func (f *search) visitMap(m *yamledit.Node, key string, scans bool) {
 	if f.isCustom && !isContainerList(key) {
 		taken = f.addParts(m, key)
 	}
+	isImageBlock := mayHint(key) && hintOf(key) == imageHint && !f.steps[len(f.steps)-1].isItem
 	for _, entry := range yamledit.Entries(m) {
 		if holdsNoImage(entry.Name) || taken.has(entry.Name) {
 			continue
@@ -157,8 +158,8 @@ func (f *search) visitMap(m *yamledit.Node, key string, scans bool) {
 			f.addField(entry.Value, Site{IsContainer: true, Container: yamledit.Text(yamledit.Get(m, "name"))})
 		case key == "image" && entry.Name == "reference" && f.isUnder("volumes"):
 			f.addField(entry.Value, Site{})
-		case key == "image" && entry.Name == "registry":
-			f.visit(entry.Value, "imageRegistry", scans)
+		case isImageBlock && yamledit.TypeOf(entry.Value) == yamledit.String:
+			f.visit(entry.Value, keyWithin(key, entry.Name), scans)
 		case entry.Name == "value": // of a variable or a parameter
 			f.visit(entry.Value, yamledit.Text(yamledit.Get(m, "name")), scans)
 		default:

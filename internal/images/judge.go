@@ -40,16 +40,38 @@ func hintOf(key string) hint {
 		return hubHint
 	case endsWithAny(key, "imageregistry", "containerregistry"):
 		return folderHint
-	case endsWithAny(key, "imagerepository", "imagerepo"):
+	case strings.Contains(key, "image") && containsAny(key, "background", "logoimage", "avatar", "banner", "amiimage", "machineimage"):
+		return otherHint
+	case endsWithAny(key, "imagerepository", "imagerepo", "containerrepository"):
 		return repositoryHint
 	case endsWithAny(key, "image", "images", "img", "imagename", "imageref", "imagereference"), strings.HasPrefix(key, "relatedimage"):
 		return imageHint
 	case strings.Contains(key, "image"):
 		return weakHint
-	case strings.Contains(key, "chart"), endsWithAny(key, "url", "uri", "endpoint", "addr", "address", "host", "taint", "taints", "selector", "label", "labels"):
+	case strings.Contains(key, "chart"), endsWithAny(key, "url", "uri", "endpoint", "addr", "address", "host", "taint", "taints", "selector", "label", "labels", "model"):
 		return otherHint
 	}
 	return noHint
+}
+
+// keyWithin returns the key that says by itself what key says under block, which is a key such as image or images.
+func keyWithin(block, key string) string {
+	switch key {
+	case "registry":
+		return "imageRegistry"
+	case "name", "repo", "repository":
+		return "imageRepository"
+	case "", "tag", "version", "digest":
+		return key
+	}
+	if strings.HasSuffix(block, "s") && hintOf(key) == noHint {
+		return block // the key names the image's use, as in images: {api: a/b:1}
+	}
+	return key
+}
+
+func containsAny(text string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }
 
 func letterOrNothing(r rune) rune {
@@ -88,7 +110,11 @@ func judge(ref Reference, h hint) verdict {
 	if hasHost(ref.Name) {
 		return judgeWithHost(ref, h)
 	}
-	if ref.Digest != "" || isImageWithoutHost(ref, h) {
+	if isVersion(ref.Name) { // a tag with its digest, as in IMAGE_TAG=v1.2@sha256:...
+		return notAnImage
+	}
+	isPinned := ref.Digest != "" && (h != weakHint || ref.Tag != "" || strings.Contains(ref.Name, "/"))
+	if isPinned || isImageWithoutHost(ref, h) {
 		return ifNoRegistryIsSet
 	}
 	return notAnImage
@@ -104,6 +130,8 @@ func judgeWithHost(ref Reference, h hint) verdict {
 		return notAnImage
 	case isOnRegistry(ref.Name):
 		return sure
+	case isOnOtherHost(ref.Name):
+		return notAnImage
 	case h == weakHint && !isPort(ref.Tag):
 		return sure
 	case isVersion(ref.Tag) && !isOnCodeHost(ref.Name):
@@ -170,7 +198,16 @@ func isRegistryHost(host string) bool {
 }
 
 func isOnCodeHost(name string) bool {
-	return slices.Contains([]string{"github.com", "gitlab.com", "bitbucket.org", "huggingface.co", "hf.co"}, Host(name))
+	return slices.Contains([]string{"github.com", "gitlab.com", "bitbucket.org", "huggingface.co", "hf.co", "ollama.com"}, Host(name))
+}
+
+// isOnOtherHost knows the prefixes of Kubernetes' labels, Java's reversed domains, and databases by their port.
+func isOnOtherHost(name string) bool {
+	host, port, _ := strings.Cut(Host(name), ":")
+	firstLabel, _, _ := strings.Cut(host, ".")
+	return endsWithAny("."+host, ".kubernetes.io", ".k8s.io") ||
+		slices.Contains([]string{"com", "org", "net", "io"}, firstLabel) ||
+		slices.Contains([]string{"1433", "1521", "3306", "5432", "6379", "27017"}, port)
 }
 
 func isFileName(name string) bool {

@@ -40,7 +40,10 @@ func (f *search) addParts(m *yamledit.Node, key string) parts {
 func partsOf(m *yamledit.Node, key string) parts {
 	p := parts{name: firstText(m, "image")}
 	if p.name == "" && hintOf(key) == imageHint && !strings.HasSuffix(key, "s") {
-		p.name = firstText(m, "repository", "name")
+		p.name = firstText(m, "repository", "repo", "name")
+	}
+	if p.name == "" && isRepositoryAndTag(m) && hintOf(key) != otherHint {
+		p.name = "repository"
 	}
 	if p.name == "" {
 		return parts{}
@@ -62,6 +65,12 @@ func partsOf(m *yamledit.Node, key string) parts {
 		return parts{}
 	}
 	return p
+}
+
+// isRepositoryAndTag knows an image by its registry, under a key that does not say what it is.
+func isRepositoryAndTag(m *yamledit.Node) bool {
+	repository := yamledit.Text(yamledit.Get(m, "repository"))
+	return hasHost(repository) && isOnRegistry(repository) && firstText(m, "tag") != "" && yamledit.Get(m, "chart") == nil
 }
 
 // firstText returns the first of keys whose value is a scalar with text.

@@ -44,12 +44,19 @@ type scanner struct {
 	outerKey string // whose value the whole string is
 	listKey  string // the last key that had no value on its own line
 	holdsPod bool
+	// block is the key such as "image" or "images" under which the line is indented, if any.
+	block       string
+	blockIndent int
 }
 
 func (s *scanner) scanLine(start, end int) {
 	line := strings.TrimSpace(s.text[start:end])
 	if strings.HasPrefix(line, "#") || strings.HasPrefix(line, "//") {
 		return
+	}
+	indent := strings.Index(s.text[start:end], line)
+	if line != "" && indent <= s.blockIndent || strings.HasPrefix(line, "- ") {
+		s.block = ""
 	}
 	key := s.listKey
 	endsWithKey := false
@@ -78,6 +85,10 @@ func (s *scanner) scanLine(start, end int) {
 	switch {
 	case endsWithKey:
 		s.listKey = key
+		if mayHint(key) && hintOf(key) == imageHint {
+			s.block = key
+			s.blockIndent = indent + len(line) - len(strings.TrimLeft(line, "- "))
+		}
 	case !strings.HasPrefix(line, "-") && !strings.HasSuffix(line, ","):
 		s.listKey = ""
 	}
@@ -147,43 +158,66 @@ func endOfURL(text string, from int) int {
 // consider adds the word between from and to if it is an image, and reports whether it is.
 func (s *scanner) consider(from, to int, key string) bool {
 	word := s.text[from:to]
-	if !mayBeImage(word, key) {
+	if s.block != "" {
+		key = keyWithin(s.block, key)
+	}
+	if !mayBeImage(word, key) || s.continuesAnExpression(from) {
 		return false
 	}
-	if from > 0 && strings.IndexByte("$})*%^~\\", s.text[from-1]) >= 0 {
-		return false // the word is the end of something longer
-	}
-	site := Site{Node: s.node, start: from, end: to}
-	hint := s.hintFor(key, from, to)
-	var v verdict
-	switch {
-	case hint == folderHint || hint == hubHint:
-		site.Name = strings.TrimSuffix(word, "/")
-		site.IsFolder = true
-		v = judgeFolder(site.Name, hint)
-	case to < len(s.text) && strings.IndexByte("${%", s.text[to]) >= 0: // a template goes on
-		site.Name = Parse(word).Name
-		site.TagIsElsewhere = true
-		if site.Name != word {
-			v = judge(Reference{Name: site.Name, Tag: "any"}, hint)
-		}
-	case to < len(s.text) && s.text[to] == '*':
-	default:
-		site.Reference = Parse(word)
-		site.TagIsElsewhere = hint == repositoryHint && site.Name == word
-		if site.String() == word {
-			v = s.judgeWhole(site.Reference, hint)
-		}
-		if key == "image" && s.holdsPod && s.isWholeValue(from, to) && site.isValid() && !namesNothing(word) {
-			v = sure
-		}
-	}
+	site, v := s.readWord(from, to, key)
 	if v == notAnImage {
 		return false
 	}
+	site.Node = s.node
+	site.start = from
 	site.end = from + len(site.String())
 	s.add(site, v)
 	return true
+}
+
+// continuesAnExpression reports whether the word at from is the end of something longer, as in $(REGISTRY)/a/b.
+func (s *scanner) continuesAnExpression(from int) bool {
+	return from > 0 && strings.IndexByte("$})*%^~\\", s.text[from-1]) >= 0
+}
+
+// isFollowedBy reports whether one of chars stands right after the word that ends at to.
+func (s *scanner) isFollowedBy(to int, chars string) bool {
+	return to < len(s.text) && strings.IndexByte(chars, s.text[to]) >= 0
+}
+
+// readWord returns what the word would name if it were an image, and whether it is one.
+func (s *scanner) readWord(from, to int, key string) (Site, verdict) {
+	word := s.text[from:to]
+	hint := s.hintFor(key, from, to)
+	switch {
+	case hint == folderHint || hint == hubHint:
+		folder := strings.TrimSuffix(word, "/")
+		return Site{Reference: Reference{Name: folder}, IsFolder: true}, judgeFolder(folder, hint)
+	case s.isFollowedBy(to, "${%"):
+		return readWithTemplatedTag(word, hint)
+	case s.isFollowedBy(to, "*="): // it selects images, as a pattern or the OLD of OLD=NEW
+		return Site{}, notAnImage
+	}
+	site := Site{Reference: Parse(word)}
+	site.TagIsElsewhere = hint == repositoryHint && site.Name == word
+	isOfEmbeddedContainer := key == "image" && s.holdsPod && s.isWholeValue(from, to)
+	switch {
+	case isOfEmbeddedContainer && site.isValid() && !namesNothing(word):
+		return site, sure
+	case site.String() != word: // it ends in a stray : or @
+		return Site{}, notAnImage
+	}
+	return site, s.judgeWhole(site.Reference, hint)
+}
+
+// readWithTemplatedTag reads the "a/b:" of a/b:$(TAG).
+func readWithTemplatedTag(word string, hint hint) (Site, verdict) {
+	name := Parse(word).Name
+	if name == word { // the template is part of the name
+		return Site{}, notAnImage
+	}
+	site := Site{Reference: Reference{Name: name}, TagIsElsewhere: true}
+	return site, judge(Reference{Name: name, Tag: "any"}, hint)
 }
 
 // mayBeImage quickly rules out most words.
@@ -210,12 +244,22 @@ func namesNothing(word string) bool {
 
 // judgeWhole adds to [judge] what the kind of object tells.
 func (s *scanner) judgeWhole(ref Reference, hint hint) verdict {
-	// The virtual machines of custom kinds have images such as debian-cloud/debian-12.
 	isBare := ref.Tag == "" && ref.Digest == "" && !hasHost(ref.Name)
-	if isBare && s.isCustom && !s.isUnder("env") && !s.isUnder("args") {
+	isInput := s.isUnder("env") || s.isUnder("args")
+	if isBare && s.isCustom && !isInput && s.isAboutMachines() {
 		return notAnImage
 	}
 	return judge(ref, hint)
+}
+
+// isAboutMachines reports whether the object, or a key above the text, is for
+// virtual machines. Those have images such as debian-cloud/debian-12.
+func (f *search) isAboutMachines() bool {
+	context := f.groupAndKind
+	for _, step := range f.steps {
+		context += " " + step.key
+	}
+	return containsAny(strings.ToLower(context), "machine", "compute", "disk", "boot", "nodeclass", "nodepool", "crossplane", "upbound", "cnrm", "openstack")
 }
 
 // hintFor reads a key in the light of the lines around it, and of the key of the whole string.
