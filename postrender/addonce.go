@@ -62,6 +62,7 @@ func (r *run) planAdditions() {
 func (r *run) formsOf(planned *plannedAddition) []*manifest.Object {
 	trial := *r
 	trial.outcomes = make([]outcome, len(r.rules))
+	trial.stamping = &outcome{}
 	o := &object{Object: new(*planned.Object), run: &trial, found: &findings{}, addedBy: planned}
 	if err := o.applyEdits(); err != nil || o.Node == nil { // the real run reports the error
 		return []*manifest.Object{planned.Object}
@@ -109,25 +110,36 @@ func (o *object) noteNamesakes() {
 }
 
 // isMissing reports whether planned is neither in the input nor added by an earlier rule.
-func (r *run) isMissing(planned *plannedAddition, namesakes []namesake) (bool, error) {
-	for _, n := range namesakes {
+func (r *run) isMissing(planned *plannedAddition, inInput []namesake) (bool, error) {
+	for _, n := range inInput {
 		if n.clash != nil {
 			return false, n.clash
 		}
 	}
+	earlier := r.earlierNamesake(planned)
+	if earlier == nil {
+		return len(inInput) == 0, nil
+	}
+	if !yamledit.Equal(earlier.Node, planned.Node) {
+		return false, fmt.Errorf("%s adds %s, and so does %s", r.rules[planned.rule].name, planned.Object, r.rules[earlier.rule].name)
+	}
+	return false, nil
+}
+
+// earlierNamesake returns an object of planned's name that is added before it and stays, or nil.
+func (r *run) earlierNamesake(planned *plannedAddition) *plannedAddition {
 	for _, other := range r.planned.namedLike(&object{Object: planned.Object, run: r}) {
-		switch {
-		case other == planned:
-			return len(namesakes) == 0, nil
-		case !r.isDue(other) || len(other.forms) == 1:
-		case yamledit.Equal(other.Node, planned.Node):
-			return false, nil
-		default:
-			return false, fmt.Errorf("%s adds %s, and so does %s", r.rules[planned.rule].name, planned.Object, r.rules[other.rule].name)
+		if other == planned {
+			break
+		}
+		if r.isDue(other) && !other.isDeletedLater() {
+			return other
 		}
 	}
-	return len(namesakes) == 0, nil
+	return nil
 }
+
+func (p *plannedAddition) isDeletedLater() bool { return len(p.forms) == 1 }
 
 // isSameAs allows o more labels and annotations, as another pass may have had other stamps.
 func (p *plannedAddition) isSameAs(o *manifest.Object) bool {

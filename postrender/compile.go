@@ -11,12 +11,15 @@ import (
 // rule is a Rule, or one of its several patches, that is ready to run.
 type rule struct {
 	name    string
+	source  *Rule
 	match   *match.Matcher
 	exclude *match.Matcher // nil if nothing is left out
 	steps   []step
 	adds    []addition
 	// needsTarget is set if it is an error that the rule selects nothing.
 	needsTarget bool
+	// deletes is set if the rule removes the objects that it selects.
+	deletes bool
 	// mayTargetCRDs is set if the rule's target may be in crds/, and so in another stream.
 	mayTargetCRDs bool
 }
@@ -66,6 +69,7 @@ func (r Rule) compileWith(patches ...mergePatch) (rule, error) {
 	target := r.Match
 	for _, patch := range patches {
 		target = patch.narrow(target)
+		out.deletes = patch.deletesObject()
 		out.steps = append(out.steps, stepOf(patch))
 	}
 	var err error

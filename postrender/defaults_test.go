@@ -86,7 +86,7 @@ func TestSpecFieldsAreKubernetes(t *testing.T) {
 	for key, goType := range map[string]reflect.Type{"pods": reflect.TypeFor[corev1.PodSpec](), "containers": reflect.TypeFor[corev1.Container]()} {
 		for field := range goType.Fields() {
 			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-			if _, err := load(fmt.Sprintf("rules: [{%s: {default: {%s: a}}}]", key, name), nil); err != nil && name != "name" {
+			if _, err := load(fmt.Sprintf("rules: [{%s: {default: {%s: null}}}]", key, name), nil); err != nil && name != "name" {
 				t.Error(err)
 			}
 			if _, err := load(fmt.Sprintf("rules: [{%s: {default: {%sX: a}}}]", key, name), nil); err == nil {

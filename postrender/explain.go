@@ -1,13 +1,13 @@
 package postrender
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"strings"
 
 	"github.com/helm-stamp/helm-stamp/internal/manifest"
-	"github.com/helm-stamp/helm-stamp/internal/match"
 	"github.com/helm-stamp/helm-stamp/internal/yamledit"
 )
 
@@ -90,27 +90,9 @@ func (o *object) explained(by string, edit func(*object) error) error {
 
 // report writes the log, and fails for each refusal or for a patch that found no object.
 func (r *run) report() error {
-	r.writeLog(r.summary())
-	if err := r.refusals(); err != nil {
-		return err
-	}
-	for i := range r.rules {
-		if r.missedItsTarget(i) {
-			return fmt.Errorf("%s: the patch matches no object; set `optional: true`, or name its `release` under match if it is meant for another one", r.rules[i].name)
-		}
-	}
-	return nil
-}
-
-func (r *run) missedItsTarget(index int) bool {
-	rule := &r.rules[index]
-	switch {
-	case r.kind != releaseStream || !rule.needsTarget || r.outcomes[index].matched.Load():
-		return false
-	case r.crdsApart && rule.mayTargetCRDs:
-		return false
-	}
-	return rule.maySelect(match.Class{Release: r.scope.Release})
+	warnings, missedTarget := r.checkTargets()
+	r.writeLog(append(r.summary(), warnings...))
+	return cmp.Or(r.refusals(), missedTarget)
 }
 
 // summary explains the rules that left no other trace.

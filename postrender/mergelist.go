@@ -120,21 +120,37 @@ func (l *listMerge) change(item *yamledit.Node, targets []*slot) error {
 		}
 		target.item = yamledit.InPlaceOf(target.item, merged)
 	}
-	last := targets[len(targets)-1]
-	isTooEarly := last.index < l.cursor || last.index == l.cursor && len(last.followers) > 0
-	switch {
-	case last.index == placed:
-	case isTooEarly && len(targets) == 1:
-		l.place(last.item)
-		last.item = nil
-	case l.name() == "env" && len(references(item)) > 0:
-		// Its references may have put it this late, and it must not drag the rest along.
-		l.insertAt = max(l.insertAt, last.index)
-	default:
-		l.cursor = max(l.cursor, last.index)
-		l.insertAt = l.cursor
-	}
+	l.keepPatchOrder(item, targets)
 	return nil
+}
+
+// keepPatchOrder makes the patch's item follow the patch's earlier items. It
+// moves the item if it stands before them, and otherwise moves the cursor to it.
+func (l *listMerge) keepPatchOrder(item *yamledit.Node, targets []*slot) {
+	target := targets[len(targets)-1]
+	if target.index == placed {
+		return
+	}
+	if len(targets) == 1 && l.isBeforeEarlierItems(target) {
+		l.place(target.item)
+		target.item = nil
+		return
+	}
+	if l.name() == "env" && len(references(item)) > 0 {
+		// Its references may have put it this late, and it must not drag the rest along.
+		l.insertAt = max(l.insertAt, target.index)
+		return
+	}
+	l.cursor = max(l.cursor, target.index)
+	l.insertAt = l.cursor
+}
+
+// isBeforeEarlierItems reports whether s stands before an item that the patch has named already.
+func (l *listMerge) isBeforeEarlierItems(s *slot) bool {
+	if s.index == l.cursor {
+		return len(s.followers) > 0
+	}
+	return s.index < l.cursor
 }
 
 func (l *listMerge) insert(item *yamledit.Node) error {

@@ -77,7 +77,7 @@ func (o *object) applyEdits() error {
 }
 
 func (o *object) attemptEdits() error {
-	if err := o.explained("stamps", o.run.stamps.apply); err != nil {
+	if err := o.applyTopLevelStamps(); err != nil {
 		return err
 	}
 	first := 0
@@ -99,6 +99,19 @@ func (o *object) attemptEdits() error {
 		}
 	}
 	return o.explained("volatile stamps", o.run.volatile.apply)
+}
+
+func (o *object) applyTopLevelStamps() error {
+	if o.run.stamps.isEmpty() {
+		return nil
+	}
+	before := o.Node
+	err := o.explained("stamps", o.run.stamps.apply)
+	o.run.stamping.matched.Store(true)
+	if o.Node != before {
+		o.run.stamping.changed.Store(true)
+	}
+	return err
 }
 
 func (o *object) applyGuards() error {

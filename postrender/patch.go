@@ -116,8 +116,10 @@ func (mergePatch) traits() traits {
 	return traits{readsBody: always, stage: patchStage, essential: true}
 }
 
+func (p mergePatch) deletesObject() bool { return directive(p.body) == "delete" }
+
 func (p mergePatch) apply(o *object) error {
-	if directive(p.body) == "delete" {
+	if p.deletesObject() {
 		o.Node = nil
 		return nil
 	}

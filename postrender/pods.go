@@ -96,12 +96,7 @@ func (e specEdit) parse(key string, text YAML) (*yamledit.Node, error) {
 	if len(roots) > 1 {
 		return nil, fmt.Errorf("%s must be one document", key)
 	}
-	for _, entry := range yamledit.Entries(roots[0]) {
-		if err := checkSpecField(entry.Name, e.ofContainers); err != nil {
-			return nil, fmt.Errorf("%s: %w", key, err)
-		}
-	}
-	return inBlockStyle(roots[0]), nil
+	return conformSpec(key, inBlockStyle(roots[0]), e.ofContainers)
 }
 
 func validateSpecPatch(patch *yamledit.Node) error {

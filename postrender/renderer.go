@@ -92,6 +92,9 @@ func New(rules Rules, options Options) (*Renderer, error) {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
 	}
+	if !r.explain { // which tells of each rule by itself
+		r.rules = joinStampRules(r.rules)
+	}
 	return r, nil
 }
 
@@ -105,6 +108,7 @@ func (r *Renderer) addRule(name string, spec Rule) error {
 			return match.ErrNoRelease
 		}
 		rule.name = name + rule.name
+		rule.source = &spec
 		r.rules = append(r.rules, rule)
 		for _, step := range rule.steps {
 			if step.stream != nil && !slices.Contains(r.passes, step.stream) {

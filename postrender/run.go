@@ -27,6 +27,7 @@ type run struct {
 	docs     []manifest.Document
 	found    []findings // by document
 	outcomes []outcome  // by rule
+	stamping *outcome   // of the top-level stamps
 	planned  plannedAdditions
 	// tokenSettings is read from the input when a default first needs it.
 	tokenSettings func() tokenSettings
@@ -73,6 +74,7 @@ func (r *Renderer) newRun(stream []byte, kind streamKind) (*run, error) {
 		docs:          slices.Clone(input),
 		found:         make([]findings, len(input)),
 		outcomes:      make([]outcome, len(r.rules)),
+		stamping:      &outcome{},
 		tokenSettings: sync.OnceValue(func() tokenSettings { return readTokenSettings(input, r.scope) }),
 	}, nil
 }

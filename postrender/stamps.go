@@ -191,12 +191,14 @@ func (o *object) wrongType(n *yamledit.Node, at yamledit.Path, want yamledit.Typ
 // quoteScalars makes numbers and booleans strings, as they were typed: one
 // value that is not a string can cost an object all of its labels.
 func quoteScalars(m *yamledit.Node) *yamledit.Node {
-	return yamledit.MapValues(m, func(value *yamledit.Node) *yamledit.Node {
-		if t := yamledit.TypeOf(value); t == yamledit.Number || t == yamledit.Bool {
-			return yamledit.NewStyled(yamledit.Resolve(value).Value, yaml.DoubleQuotedStyle)
-		}
-		return value
-	})
+	return yamledit.MapValues(m, quoteScalar)
+}
+
+func quoteScalar(value *yamledit.Node) *yamledit.Node {
+	if t := yamledit.TypeOf(value); t == yamledit.Number || t == yamledit.Bool {
+		return yamledit.NewStyled(yamledit.Resolve(value).Value, yaml.DoubleQuotedStyle)
+	}
+	return value
 }
 
 // annotationSize is exact past the limit. Below it, it may count an overridden key.
