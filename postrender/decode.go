@@ -108,6 +108,9 @@ func isScalar(n *yamledit.Node) bool {
 }
 
 func wrongType(n *yamledit.Node, name string, want yamledit.Type) error {
+	if strings.Contains(yamledit.Text(n), ":\u00a0") {
+		return yamledit.Errorf(n, "%s has a no-break space (U+00A0) after a colon, where YAML needs a space", name)
+	}
 	return yamledit.Errorf(n, "%s is %s; it must be %s", name, yamledit.TypeOf(n), want)
 }
 

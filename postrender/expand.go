@@ -61,7 +61,7 @@ func (l Loader) resolve(reference string) (string, error) {
 	case isSet: // as CI systems leave a secret that is missing
 		return "", fmt.Errorf("variable %[1]s is empty; write ${%[1]s:-} to allow that", name)
 	}
-	return "", fmt.Errorf("variable %[1]s is not set; give a default with ${%[1]s:-default}, or write $$ for a dollar", name)
+	return "", fmt.Errorf("variable %[1]s is not set; set it, pass it with --var, give a default with ${%[1]s:-default}, or write $$ for a dollar", name)
 }
 
 func (l Loader) lookup(name string) (value string, isSet bool) {

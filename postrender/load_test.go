@@ -131,6 +131,7 @@ func TestLoadErrors(t *testing.T) {
 		"rules:\n- pods: {patch: {priority: '${P:-1}'}}":                     "only after !!int",
 		"rules:\n- containers: {default: {resources: {request: {}}}}":        `containers.default.resources: unknown field "request"; did you mean "requests"?`,
 		"rules:\n- containers: {patch: {resources: {limits: {a: 1MB}}}}":     "resources.limits.a must be a quantity",
+		"labels:\n  a:\u00a0b":                                               "r.yaml:2: labels has a no-break space",
 		"rules:\n- pods: {}":                                                 "r.yaml:2: pods needs default, append or patch",
 		"rules:\n- pods: {patch: {spec: {}}}":                                `pods.patch: leave out "spec"`,
 		"rules:\n- pods: {default: {env: []}}":                               "env belongs under containers",

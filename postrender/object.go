@@ -116,8 +116,13 @@ func (o *object) applyTopLevelStamps() error {
 
 func (o *object) applyGuards() error {
 	for i := range o.run.rules {
-		if !o.run.rules[i].hasStage(guardStage) {
+		rule := &o.run.rules[i]
+		if !rule.hasStage(guardStage) {
 			continue
+		}
+		// A guard that can never select anything would pass for one that holds.
+		if err := rule.match.CheckPaths(o.Object); err != nil {
+			return o.Errorf(nil, "%s: %v", rule.name, err)
 		}
 		if err := o.applyRule(i, guardStage); err != nil {
 			return err

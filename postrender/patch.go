@@ -27,7 +27,7 @@ func parseDocuments(key string, text YAML, want yamledit.Type) ([]*yamledit.Node
 		return nil, fmt.Errorf("%s: %w", key, err)
 	}
 	if len(roots) == 0 {
-		return nil, fmt.Errorf("%s is null; it must be %s", key, want)
+		return nil, fmt.Errorf("%s is empty; it must be %s", key, want)
 	}
 	for _, root := range roots {
 		switch got := yamledit.TypeOf(root); {

@@ -3,6 +3,7 @@ package match
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -96,6 +97,25 @@ func (m *Matcher) Matches(o *manifest.Object, scope Scope) (bool, error) {
 		}
 	}
 	return len(m.anyOf) == 0, nil
+}
+
+// CheckPaths returns an error for a field whose path runs into a list of o
+// without an index. Its condition would give one answer whatever the list holds.
+func (m *Matcher) CheckPaths(o *manifest.Object) error {
+	if !m.spec.Kind.Matches(o.Kind) || !m.matchesGroup(o.Group()) {
+		return nil
+	}
+	for _, field := range m.fields {
+		if list := field.Path.ListWithoutIndex(o.Node); list != nil {
+			return fmt.Errorf("%s is a list, so %s names nothing; give an index, as in %s", list, field.Path, list.Index(0))
+		}
+	}
+	for _, alternative := range m.anyOf {
+		if err := alternative.CheckPaths(o); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (m *Matcher) matchesGroup(group string) bool {

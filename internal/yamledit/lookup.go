@@ -47,6 +47,18 @@ func (p Path) Lookup(n *Node) *Node {
 	return nil
 }
 
+// ListWithoutIndex returns the start of p that leads to a list in root, if p
+// goes on from there with a key and so can name nothing. Otherwise it returns nil.
+func (p Path) ListWithoutIndex(root *Node) Path {
+	for i := 1; i < len(p); i++ {
+		_, isIndex := p[i].index()
+		if !isIndex && TypeOf(p[:i].Lookup(root)) == List {
+			return p[:i]
+		}
+	}
+	return nil
+}
+
 // Set returns root with value at p. It creates missing maps, but no list item.
 func (p Path) Set(root, value *Node) (*Node, error) { return p.set(0, root, value) }
 
