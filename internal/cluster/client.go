@@ -6,6 +6,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -72,7 +73,9 @@ type request struct {
 	method, path string
 	query        map[string]string
 	contentType  string
-	body         []byte
+	// accept is JSON if it is empty.
+	accept string
+	body   []byte
 }
 
 // response is the answer to a request. A refused one can have warnings too.
@@ -86,7 +89,7 @@ func (c *Client) send(ctx context.Context, r request) (response, error) {
 	if err != nil {
 		return response{}, err
 	}
-	call := client.Verb(r.method).AbsPath(r.path).SetHeader("Accept", "application/json")
+	call := client.Verb(r.method).AbsPath(r.path).SetHeader("Accept", cmp.Or(r.accept, "application/json"))
 	for name, value := range r.query {
 		call.Param(name, value)
 	}

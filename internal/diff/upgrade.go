@@ -51,7 +51,7 @@ func (u Upgrade) previewOptions(ctx context.Context) wrapper.PreviewOptions {
 	if !u.Validate { // as when an earlier release of the same run will bring the CRDs
 		options.APIVersions = u.Line.Values("api-versions")
 	}
-	// Reading the release ends before the render does, which leaves a core free.
+	// The release is read before the render ends, which leaves a core free.
 	options.OnState = func(state helm.State) {
 		switch {
 		case u.Live:

@@ -3,6 +3,7 @@ package helm
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/helm-stamp/helm-stamp/internal/helm/args"
 	"github.com/helm-stamp/helm-stamp/internal/manifest"
+	"github.com/helm-stamp/helm-stamp/internal/yamledit"
 )
 
 // Render is what Helm makes of a chart. Each part is a stream that is empty or starts with a separator.
@@ -19,8 +21,8 @@ type Render struct{ CRDs, Manifest, Hooks []byte }
 // Joined returns the parts as one stream.
 func (r Render) Joined() []byte { return slices.Concat(r.CRDs, r.Manifest, r.Hooks) }
 
-// AddHook adds the hook that the template at path rendered.
-func (r *Render) AddHook(path, text string) {
+// addHook adds the hook that the template at path rendered.
+func (r *Render) addHook(path, text string) {
 	r.Hooks = fmt.Appendf(r.Hooks, "---\n%s%s\n%s\n", manifest.SourcePrefix, path, strings.TrimSuffix(text, "\n"))
 }
 
@@ -50,6 +52,54 @@ type Release struct {
 	Render
 	// Values are the user's, as YAML.
 	Values []byte
+}
+
+// DecodeRelease reads a revision as Helm stores it.
+func DecodeRelease(stored []byte) (Release, error) {
+	var record struct {
+		Version     int
+		Info        struct{ Status string }
+		Namespace   string
+		Chart       struct{ Metadata struct{ Name string } }
+		ApplyMethod string `json:"apply_method"`
+		Config      json.RawMessage
+		RenderRecord
+	}
+	if err := json.Unmarshal(stored, &record); err != nil {
+		return Release{}, err
+	}
+	r := Release{
+		Revision:    record.Version,
+		Status:      record.Info.Status,
+		Namespace:   record.Namespace,
+		Chart:       record.Chart.Metadata.Name,
+		ApplyMethod: record.ApplyMethod,
+		Render:      record.Render(),
+	}
+	if len(record.Config) == 0 {
+		return r, nil
+	}
+	values, err := yamledit.FromJSON(record.Config) // not all JSON reads the same as YAML
+	if err != nil {
+		return Release{}, err
+	}
+	r.Values = yamledit.Encode(values)
+	return r, nil
+}
+
+// RenderRecord is the part of a release's JSON that holds its objects.
+type RenderRecord struct {
+	Manifest string
+	Hooks    []struct{ Path, Manifest string }
+}
+
+// Render returns the objects as streams.
+func (record RenderRecord) Render() Render {
+	r := Render{Manifest: Terminated([]byte(record.Manifest))}
+	for _, hook := range record.Hooks {
+		r.addHook(hook.Path, hook.Manifest)
+	}
+	return r
 }
 
 // releaseTemplate makes one "helm get all" print all that a diff needs: texts
@@ -102,7 +152,7 @@ func parseRelease(out []byte) (Release, error) {
 			return r, nil
 		}
 		path := texts.next()
-		r.AddHook(string(path), string(texts.next()))
+		r.addHook(string(path), string(texts.next()))
 	}
 	return Release{}, errors.New("cannot read the output of helm get")
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/helm-stamp/helm-stamp/internal/helm/args"
@@ -65,4 +66,9 @@ func dataHome(env Env) string {
 		return filepath.Join(env.Get("HOME"), ".local", "share", "helm")
 	}
 	return ""
+}
+
+// StoresInSecrets reports whether this Helm is known to keep its releases in Secrets.
+func (h *Helm) StoresInSecrets() bool {
+	return !h.isScript && slices.Contains([]string{"", "secret", "secrets"}, h.Env.Get("HELM_DRIVER"))
 }

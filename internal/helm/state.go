@@ -24,6 +24,9 @@ type State struct {
 	Deployed Release
 }
 
+// IsDeployed reports whether the revision is the one that is in force.
+func (r Release) IsDeployed() bool { return r.Status == statusDeployed }
+
 // Exists reports whether "upgrade --install" would upgrade rather than install.
 func (s State) Exists() bool { return s.Last.Revision > 0 && s.Last.Status != statusUninstalled }
 

@@ -21,3 +21,21 @@ func ClusterSettings(ctx context.Context, h *helm.Helm, line args.Line) cluster.
 	}
 	return cluster.Settings{Flags: flags, Getenv: env.Get}
 }
+
+// readState reads the release that line names. Helm is slow to start, and decodes
+// every revision to find the latest. So the usual case, a release in Secrets whose
+// last deploy succeeded, is read here. Helm answers all others, and gives any error.
+func (w *Wrapper) readState(ctx context.Context, line args.Line) (helm.State, error) {
+	if !w.Helm.StoresInSecrets() {
+		return w.Helm.State(ctx, line)
+	}
+	stored, err := w.Cluster.LatestRelease(ctx, w.Namespace, line.ReleaseName())
+	if err == nil && stored == nil {
+		return helm.State{}, nil
+	}
+	latest, decodeErr := helm.DecodeRelease(stored)
+	if err != nil || decodeErr != nil || !latest.IsDeployed() {
+		return w.Helm.State(ctx, line)
+	}
+	return helm.State{Last: latest, Deployed: latest}, nil
+}

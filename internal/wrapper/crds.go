@@ -21,7 +21,7 @@ func (w *Wrapper) deployWithCRDs(ctx context.Context, line args.Line) error {
 		return err
 	}
 	if line.Command() == "install" && line.ReleaseName() != "" {
-		state, err := w.Helm.State(ctx, line)
+		state, err := w.readState(ctx, line)
 		if err != nil {
 			return err
 		}

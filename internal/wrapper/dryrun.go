@@ -112,16 +112,10 @@ func parseDryRun(out []byte) (dryRunResult, error) {
 		out = out[bytes.Index(out, []byte("\n{"))+1:]
 	}
 	var release struct {
-		Manifest string
-		Hooks    []struct{ Path, Manifest string }
-		Config   json.RawMessage
-		Chart    struct{ Values json.RawMessage }
+		helm.RenderRecord
+		Config json.RawMessage
+		Chart  struct{ Values json.RawMessage }
 	}
 	err := json.Unmarshal(out, &release)
-	result := dryRunResult{values: release.Config, defaults: release.Chart.Values}
-	result.Manifest = helm.Terminated([]byte(release.Manifest))
-	for _, hook := range release.Hooks {
-		result.AddHook(hook.Path, hook.Manifest)
-	}
-	return result, err
+	return dryRunResult{Render: release.Render(), values: release.Config, defaults: release.Chart.Values}, err
 }

@@ -29,7 +29,7 @@ type rehearsal struct {
 func (w *Wrapper) rehearse(ctx context.Context, line args.Line) *rehearsal {
 	state := func() (helm.State, error) { return helm.State{}, nil }
 	if readsRelease(line) {
-		state = sync.OnceValues(func() (helm.State, error) { return w.Helm.State(ctx, line) })
+		state = sync.OnceValues(func() (helm.State, error) { return w.readState(ctx, line) })
 	}
 	return &rehearsal{Wrapper: w, line: line, reuse: reuseOf(line), state: state}
 }
