@@ -68,23 +68,28 @@ func DecodeRelease(stored []byte) (Release, error) {
 	if err := json.Unmarshal(stored, &record); err != nil {
 		return Release{}, err
 	}
-	r := Release{
+	values, err := ValuesFile(record.Config)
+	return Release{
 		Revision:    record.Version,
 		Status:      record.Info.Status,
 		Namespace:   record.Namespace,
 		Chart:       record.Chart.Metadata.Name,
 		ApplyMethod: record.ApplyMethod,
 		Render:      record.Render(),
+		Values:      values,
+	}, err
+}
+
+// ValuesFile writes stored values for Helm to read again. Not all JSON reads the same as YAML.
+func ValuesFile(stored json.RawMessage) ([]byte, error) {
+	if len(stored) == 0 {
+		return nil, nil
 	}
-	if len(record.Config) == 0 {
-		return r, nil
-	}
-	values, err := yamledit.FromJSON(record.Config) // not all JSON reads the same as YAML
+	values, err := yamledit.FromJSON(stored)
 	if err != nil {
-		return Release{}, err
+		return nil, err
 	}
-	r.Values = yamledit.Encode(values)
-	return r, nil
+	return yamledit.Encode(values), nil
 }
 
 // RenderRecord is the part of a release's JSON that holds its objects.

@@ -56,7 +56,11 @@ func (r *rehearsal) templateLike(ctx context.Context, h *helm.Helm, line args.Li
 		files = []json.RawMessage{result.defaults, result.values}
 	}
 	line = line.Without(slices.Concat(args.SetFlags, args.RendererFlags, []string{"values", "dependency-update"})...)
-	for _, values := range files {
+	for _, stored := range files {
+		values, err := helm.ValuesFile(stored)
+		if err != nil {
+			return helm.Render{}, err
+		}
 		path, err := r.save(values)
 		if err != nil {
 			return helm.Render{}, err
