@@ -14,7 +14,7 @@ import (
 func FindRenderer(dirs []string, name string, env helm.Env) (helm.Filter, error) {
 	p := Find(dirs, name)
 	if p == nil || yamledit.Text(yamledit.Get(p.manifest, "type")) != "postrenderer/v1" {
-		return helm.Filter{}, errors.New("Helm 4 takes the name of a postrenderer/v1 plugin, and none of that name is installed")
+		return helm.Filter{}, errors.New("no postrenderer/v1 plugin of that name is installed, and Helm 4 takes only those")
 	}
 	command := bestFit(yamledit.Items(yamledit.Get(p.manifest, "runtimeConfig", "platformCommand")))
 	words := strings.Fields(yamledit.Text(yamledit.Get(command, "command")))
