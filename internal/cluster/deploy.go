@@ -92,6 +92,9 @@ func (d Deploy) owner() string { return d.Namespace + "/" + d.Release }
 
 // withOwnership adds what Helm puts on each object of a release, but not on hooks.
 func (d Deploy) withOwnership(body fields) fields {
+	// Helm reads and writes both maps as text, which makes a null empty.
+	emptyNulls(mapAt(body, "metadata", "labels"))
+	emptyNulls(mapAt(body, "metadata", "annotations"))
 	setAt(body, managedByHelm, "metadata", "labels", managedByLabel)
 	setAt(body, d.Release, "metadata", "annotations", releaseAnnotation)
 	setAt(body, d.Namespace, "metadata", "annotations", namespaceAnnotation)

@@ -95,6 +95,15 @@ func dropKeys(parent fields, name string, keys ...string) {
 	}
 }
 
+// emptyNulls turns each null in a map of texts into an empty text.
+func emptyNulls(texts fields) {
+	for key, value := range texts {
+		if value == nil {
+			texts[key] = ""
+		}
+	}
+}
+
 // isZero reports whether a value is one that the server may store as no value.
 func isZero(value any) bool {
 	switch value := value.(type) {

@@ -111,13 +111,14 @@ func overlay(s *step) fields {
 	return merged
 }
 
-// foldStringData moves a Secret's stringData into its data, as the server does.
+// foldStringData moves a Secret's stringData into its data, as the server does. A null in either is an empty value.
 func foldStringData(ref Ref, body fields) fields {
-	if !ref.is("Secret") || body["stringData"] == nil {
+	if !ref.is("Secret") || body["stringData"] == nil && mapAt(body, "data") == nil {
 		return body
 	}
 	data := fields{}
 	maps.Copy(data, mapAt(body, "data"))
+	emptyNulls(data)
 	for key, value := range mapAt(body, "stringData") {
 		data[key] = value
 		if text, isText := value.(string); isText || value == nil {

@@ -29,6 +29,7 @@ func (c *Client) predict(ctx context.Context, d Deploy, isLive bool) (*Predictio
 	if err := inParallel(p.steps, func(s *step) error { return p.run(ctx, s) }); err != nil {
 		return nil, err
 	}
+	p.softenWhereHookWritesCRDs()
 	removed, err := removals()
 	if err != nil {
 		return nil, err
@@ -40,7 +41,7 @@ func (c *Client) predict(ctx context.Context, d Deploy, isLive bool) (*Predictio
 	}
 
 	prediction := summarize(slices.Concat(reapplied, p.steps, removed))
-	prediction.Refusals = append(prediction.Refusals, p.unservedInBaseline()...)
+	prediction.Refusals = slices.Concat(prediction.Refusals, p.checkEmptyLists(), p.unservedInBaseline())
 	var changes []*step
 	for _, s := range p.steps {
 		if !s.isHook() {

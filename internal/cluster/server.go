@@ -31,31 +31,71 @@ func (p *plan) askServer(ctx context.Context, s *step) error {
 		return p.askAboutRecreated(ctx, s)
 	}
 	err := p.dryRunOnCurrent(ctx, s)
-	if err == nil && !slices.ContainsFunc(s.warnings, isUnknownField) {
-		return nil
-	}
 	if isUnreachable(err) && !errors.Is(err, errNoPatch) {
 		return err
 	}
-
-	v := judge(err)
-	dependsOnSchema := err == nil || v.cause == causeMalformed || v.cause == causeInvalid
-	switch {
-	case dependsOnSchema && p.newDefinition(ctx, s) != nil:
+	v := s.judge(err)
+	if isAboutSchema(v, s.warnings) && p.newDefinition(ctx, s) != nil {
+		// The server went by a CRD that the deploy replaces first.
 		s.warnings = slices.DeleteFunc(s.warnings, isUnknownField)
-	case err == nil:
+		return p.mergeLocally(ctx, s)
+	}
+	if err == nil {
 		return nil
+	}
+	p.recordFailure(ctx, s, v)
+	return p.mergeLocally(ctx, s)
+}
+
+// judge sorts the server's answer, with what only the step's object tells.
+func (s *step) judge(err error) verdict {
+	if isStale(err) && s.statesVersion() {
+		refusal := Refusal{
+			Field:  "metadata",
+			Reason: "its resourceVersion or uid is not that of the live object",
+			Remedy: "Leave both out of the chart.",
+		}
+		return verdict{cause: causeConflict, refusals: []Refusal{refusal}}
+	}
+	v := judge(err)
+	if isOverDefaultLimit(s, v) {
+		v.cause = causeQuota
+		for i := range v.refusals {
+			v.refusals[i].Fatal = false
+			v.refusals[i].Remedy = "Give the container a limit, or raise the default in the namespace's LimitRange."
+		}
+	}
+	return v
+}
+
+// statesVersion is true of an object that was copied from a cluster, by hand or with lookup.
+func (s *step) statesVersion() bool {
+	return textAt(s.body, "metadata", "resourceVersion") != "" || textAt(s.body, "metadata", "uid") != ""
+}
+
+// isAboutSchema reports whether another schema could change the server's answer.
+func isAboutSchema(v verdict, warnings []string) bool {
+	wasAccepted := v.cause == causeNone && v.gap == ""
+	if wasAccepted {
+		return slices.ContainsFunc(warnings, isUnknownField)
+	}
+	return v.cause == causeMalformed || v.cause == causeInvalid
+}
+
+// recordFailure turns a failed dry run into a gap or refusals, unless the real deploy would not fail.
+func (p *plan) recordFailure(ctx context.Context, s *step, v verdict) {
+	switch {
 	case v.gap != "":
 		s.gap = v.gap
 	case v.cause == causeNoNamespace:
 		p.askInOtherNamespace(ctx, s, v)
 	case p.isExcused(s, v):
+		return
 	case v.cause == causeInvalid && s.live != nil:
 		s.refuse(p.refusalsOfUpdate(ctx, s, v)...)
 	default:
 		s.refuse(v.refusals...)
 	}
-	return p.mergeLocally(ctx, s)
 }
 
 // dryRunOnCurrent reads the object again if it changed before the dry run,
@@ -64,8 +104,8 @@ func (p *plan) dryRunOnCurrent(ctx context.Context, s *step) error {
 	const attempts = 4
 	for attempt := 1; ; attempt++ {
 		err := p.dryRun(ctx, s)
-		hasMoved := err == nil && p.isLive && s.live != nil && wrap(s.after).GetResourceVersion() != wrap(s.live).GetResourceVersion()
-		if attempt == attempts || !hasMoved && !isStale(err) {
+		isOutdated := isStale(err) || err == nil && p.isLive && s.hasMoved()
+		if !isOutdated || attempt == attempts {
 			return err
 		}
 		p.client.dryRuns.forget(s.lastTried.key())
@@ -74,6 +114,11 @@ func (p *plan) dryRunOnCurrent(ctx context.Context, s *step) error {
 			return err
 		}
 	}
+}
+
+// hasMoved reports whether the dry run met another version of the object than the one that was read.
+func (s *step) hasMoved() bool {
+	return s.live != nil && wrap(s.after).GetResourceVersion() != wrap(s.live).GetResourceVersion()
 }
 
 // isStale reports whether a request failed because the object was changed or deleted meanwhile.
@@ -211,5 +256,5 @@ func (p *plan) tryCreate(ctx context.Context, s *step, namespace string) (verdic
 	moved := *s.object
 	moved.Namespace = namespace
 	answer, err := p.client.try(ctx, createRequest(&moved, s.sent, p.isStrict(s)))
-	return judge(err), slices.Clone(answer.warnings)
+	return s.judge(err), slices.Clone(answer.warnings)
 }

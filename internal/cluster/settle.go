@@ -43,7 +43,7 @@ type place struct {
 }
 
 func (at place) settled() any {
-	if equal(at.merged, at.live) {
+	if at.merged != nil && equal(at.merged, at.live) {
 		return at.live
 	}
 	switch merged := at.merged.(type) {
@@ -78,10 +78,15 @@ func (at place) settledMap(merged fields) fields {
 			result[key] = child.settled()
 		}
 	}
+	// The server fills in its defaults again.
 	for key, value := range mapAt(at.live) {
-		_, isSet := result[key]
-		_, isNamed := merged[key]
-		if !isSet && at.field(key).isDefault(isNamed) {
+		if _, isSet := result[key]; isSet {
+			continue
+		}
+		child := at.field(key)
+		_, isInMerge := merged[key]
+		isLeftOver := !isInMerge && child.isLeftOver()
+		if child.isDefault() && !isLeftOver {
 			result[key] = value
 		}
 	}
@@ -108,36 +113,50 @@ func (at place) settledList(merged []any) []any {
 
 // isStored reports whether the server keeps a field of the merge.
 func (at place) isStored(parentHasType bool) bool {
-	switch {
-	case at.merged == nil:
-		return false
-	case equal(at.merged, at.live):
-		return true
-	case !parentHasType:
-		wasDroppedBefore := at.live == nil && equal(at.stored, at.merged)
-		return !isZero(at.merged) || !wasDroppedBefore
-	case equal(at.merged, []any{}):
-		// Storage does not tell an empty list from none.
-		return false
-	case isZero(at.merged) && isZero(at.stored) && at.isDefault(true) && !isZero(at.live):
-		// An empty value gives way to the default.
-		return false
-	case at.canonical == nil:
-		// A field that the type lacks but the live object has comes from a newer server.
-		return !isZero(at.merged) && at.live != nil
-	default:
+	if at.merged == nil {
+		// In a map of texts, such as a ConfigMap's data, a null is stored as an empty text.
+		return at.canonical == ""
+	}
+	if equal(at.merged, at.live) {
 		return true
 	}
+	if isZero(at.merged) {
+		return at.isEmptyValueStored(parentHasType)
+	}
+	if parentHasType && at.canonical == nil {
+		// The type lacks this field. If the live object has it, the server is newer than the type.
+		return at.live != nil
+	}
+	return true
 }
 
-// isDefault reports whether the server put a live field there, and would do so again.
-// isNamed says whether the merge has the field, with an empty value.
-func (at place) isDefault(isNamed bool) bool {
+// isEmptyValueStored is isStored for "", 0, false, {} and [], where the live object has something else.
+func (at place) isEmptyValueStored(parentHasType bool) bool {
+	if !parentHasType {
+		// The only clue is what became of the same value last time.
+		wasDropped := equal(at.stored, at.merged) && at.live == nil
+		return !wasDropped
+	}
+	// Storage does not tell an empty list from none.
+	if equal(at.merged, []any{}) {
+		return false
+	}
+	givesWayToDefault := !isZero(at.live) && isZero(at.stored) && at.isDefault()
+	isWrittenByType := at.canonical != nil
+	return isWrittenByType && !givesWayToDefault
+}
+
+// isDefault reports whether the server put a live field there, because neither the chart nor another manager did.
+func (at place) isDefault() bool {
 	if at.live == nil {
 		return true
 	}
 	cameFromChart := !isZero(at.stored) || equal(at.stored, at.live)
-	// A failed upgrade leaves fields that the baseline lacks.
-	isLeftOver := at.isApply && at.owners.isAppliedByHelm() && !isNamed
-	return !cameFromChart && !isLeftOver && at.owners.other() == ""
+	return !cameFromChart && at.owners.other() == ""
+}
+
+// isLeftOver reports whether a live field that the merge lacks may come from a
+// failed upgrade. The baseline does not show those, but the managed fields do.
+func (at place) isLeftOver() bool {
+	return at.live != nil && at.isApply && at.owners.isAppliedByHelm()
 }

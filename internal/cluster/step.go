@@ -13,10 +13,11 @@ func (p *plan) run(ctx context.Context, s *step) error {
 		return nil
 	}
 	if s.isUnserved() && !serves(p.definitionFor(s), s.APIVersion) {
-		s.refuse(unknownKind(s.Ref))
+		s.refuse(p.refusalOfUnknownKind(s))
 	}
 	s.refuse(checkMetadata(s.object)...)
 	s.refuse(p.checkGeneratedName(s)...)
+	s.refuse(p.checkListItem(s)...)
 	s.sent = s.placed()
 	if !s.isHook() {
 		s.sent = p.withOwnership(s.sent)

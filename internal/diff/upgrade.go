@@ -89,6 +89,9 @@ func (u Upgrade) compare(ctx context.Context, preview wrapper.Preview) (*compare
 	if err != nil {
 		return nil, err
 	}
+	if err := result.MaskFindings(slices.Concat(deploy.Baseline, deploy.Manifest, deploy.Hooks)); err != nil {
+		return nil, err
+	}
 	if result.Changed() || preview.Last.Revision == 0 || c.countsCRDs() {
 		err = c.addCRDFindings(result)
 	}

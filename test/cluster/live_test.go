@@ -153,3 +153,18 @@ func TestNewAPIVersionIsAChange(t *testing.T) {
 		r.wantEmpty(autoscaler("v2"))
 	})
 }
+
+func TestNullInAMapOfTextsSettles(t *testing.T) {
+	onBothHelms(t, func(_ *testing.T, r *release) {
+		c := chart{manifest: stream(
+			secret("s", "data: {a: YQ==, empty: null}"),
+			configMap("c, labels: {empty: null}, annotations: {empty: null}", "data: {a: b, empty: null}"),
+		)}
+		r.mustDeploy(c)
+		// The first client-side patch really removes the empty data that the install made.
+		if r.helm.Major == 3 {
+			r.mustDeploy(c)
+		}
+		r.wantEmpty(c)
+	})
+}

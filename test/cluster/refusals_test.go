@@ -276,3 +276,22 @@ func TestGeneratedName(t *testing.T) {
 		r.wantRefused(chart{manifest: stream(`{apiVersion: v1, kind: ConfigMap, metadata: {generateName: c-} }`)}, "soft ConfigMap/c- metadata.generateName")
 	})
 }
+
+func TestNullInAList(t *testing.T) {
+	onBothHelms(t, func(_ *testing.T, r *release) {
+		list := func(items string) chart {
+			return chart{manifest: stream(secret("s", ""), `{apiVersion: v1, kind: List, items: `+items+`}`)}
+		}
+		r.wantRefused(list("null"), "fatal List/ items")
+		r.wantRefused(list("["+configMap("c, labels: {a: null}", "data: {b: null}")+"]"), "fatal ConfigMap/c data.b", "fatal ConfigMap/c metadata.labels.a")
+		r.wantAccepted(list("[" + configMap("c, labels: null", "data: null") + "]"))
+		r.wantAccepted(list("[]"))
+	})
+}
+
+func TestStatedResourceVersion(t *testing.T) {
+	onBothHelms(t, func(_ *testing.T, r *release) {
+		r.mustDeploy(chart{manifest: stream(configMap("c", ""))})
+		r.wantRefused(chart{manifest: stream(configMap(`c, resourceVersion: "1"`, ""))}, "soft ConfigMap/c metadata")
+	})
+}
