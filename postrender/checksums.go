@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/helm-stamp/helm-stamp/internal/manifest"
 	"github.com/helm-stamp/helm-stamp/internal/yamledit"
@@ -20,6 +21,8 @@ type config struct {
 	ref       configRef
 	namespace string
 	digest    []byte
+	// formerNames are those that kustomize has replaced here, but not yet in the pods.
+	formerNames []string
 }
 
 type configRef struct{ kind, name string }
@@ -67,8 +70,12 @@ func (checksumPass) observe(o *object) {
 		o.found.awaiting = append(o.found.awaiting, o.found.left)
 	}
 	if isConfig(o) {
-		ref := configRef{kind: o.Kind, name: o.Name()}
-		o.found.configs = append(o.found.configs, config{ref: ref, namespace: o.namespace(), digest: digest(dataOf(o))})
+		o.found.configs = append(o.found.configs, config{
+			ref:         configRef{kind: o.Kind, name: o.Name()},
+			namespace:   o.namespace(),
+			digest:      digest(dataOf(o)),
+			formerNames: strings.FieldsFunc(o.Annotation(manifest.FormerNamesAnnotation), func(r rune) bool { return r == ',' }),
+		})
 	}
 }
 
@@ -99,13 +106,25 @@ func digest(data map[string]string) []byte {
 	return hash.Sum(nil)
 }
 
-func (checksumPass) finish(r *run) error {
-	configs := map[configRef][]config{}
+// configsByName lists a config under a former name too, unless another has that name now.
+func configsByName(r *run) map[configRef][]config {
+	current := map[configRef][]config{}
+	all := map[configRef][]config{}
 	for _, found := range r.found {
 		for _, c := range found.configs {
-			configs[c.ref] = append(configs[c.ref], c)
+			current[c.ref] = append(current[c.ref], c)
+			for _, name := range c.formerNames {
+				former := configRef{kind: c.ref.kind, name: name}
+				all[former] = append(all[former], c)
+			}
 		}
 	}
+	maps.Copy(all, current)
+	return all
+}
+
+func (checksumPass) finish(r *run) error {
+	configs := configsByName(r)
 	return manifest.Each(r.docs, func(i int) error {
 		found := &r.found[i]
 		if len(found.awaiting) == 0 {

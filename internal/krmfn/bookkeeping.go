@@ -43,11 +43,19 @@ func bookkeepingOf(item *yamledit.Node) []yamledit.Entry {
 func withoutBookkeeping(item *yamledit.Node) *yamledit.Node {
 	var keys []string
 	for _, e := range bookkeepingOf(item) {
-		keys = append(keys, e.Name)
+		if !isNeededByChecksums(item, e.Name) {
+			keys = append(keys, e.Name)
+		}
 	}
 	o := manifest.Object{Node: item}
 	o.DropAnnotations(keys...)
 	return o.Node
+}
+
+// isNeededByChecksums is true of a config's former names, which pods use until all transformers have run.
+func isNeededByChecksums(item *yamledit.Node, key string) bool {
+	kind := yamledit.Text(yamledit.Get(item, "kind"))
+	return key == manifest.FormerNamesAnnotation && (kind == "ConfigMap" || kind == "Secret")
 }
 
 func withBookkeeping(item *yamledit.Node, bookkeeping []yamledit.Entry) *yamledit.Node {

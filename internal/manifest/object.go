@@ -13,6 +13,8 @@ const (
 	// FilenameAnnotation is how Helm 4 tells a post-renderer an object's template.
 	FilenameAnnotation = "postrenderer.helm.sh/postrender-filename"
 	HookAnnotation     = "helm.sh/hook"
+	// FormerNamesAnnotation lists the names that an object had before kustomize renamed it, joined by commas.
+	FormerNamesAnnotation = "internal.config.kubernetes.io/previousNames"
 	// VolatileAnnotation lists the annotations that a diff ignores, sorted and joined by commas.
 	VolatileAnnotation = "helm-stamp/volatile"
 )
