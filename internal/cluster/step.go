@@ -38,6 +38,7 @@ func (p *plan) run(ctx context.Context, s *step) error {
 		// Conflicts with its owner go without saying.
 		s.refusals = slices.DeleteFunc(s.refusals, func(r Refusal) bool { return !r.Fatal })
 	}
+	s.refuse(p.checkCreatedTwice(s)...)
 	return err
 }
 
@@ -83,14 +84,27 @@ func (p *plan) checkGeneratedName(s *step) []Refusal {
 	}}
 }
 
+// checkCreatedTwice is for a client-side install, which fails if an object has appeared since Helm looked for it.
+func (p *plan) checkCreatedTwice(s *step) []Refusal {
+	isCreated := p.Install && !p.serverSide && !s.isHook() && s.live == nil
+	switch {
+	case isCreated && s.isRepeated:
+		return fatal([]Refusal{{Reason: "it is rendered twice, and an install can create it only once"}})
+	case isCreated && s.is("Namespace") && s.Name == p.Namespace:
+		return []Refusal{{
+			Reason: "the release's own namespace must exist before the install, which then cannot create it",
+			Remedy: "Leave it out of the chart, or create it first and pass --take-ownership.",
+		}}
+	default:
+		return nil
+	}
+}
+
 // isInRelease is false after a change of apiVersion, when Helm checks the owner again.
 func (s *step) isInRelease() bool { return s.stored != nil && s.stored.APIVersion == s.APIVersion }
 
 // checkOwnership is Helm's check of an existing object that is new to the release.
 func (p *plan) checkOwnership(s *step) {
-	if s.isRepeated && p.Install && !p.serverSide && s.live == nil {
-		s.refuse(Refusal{Reason: "it is rendered twice, and an install can create it only once", Remedy: remedyCorrect, Fatal: true})
-	}
 	if s.isHook() || s.live == nil || s.isInRelease() || p.owns(s.live) {
 		return
 	}

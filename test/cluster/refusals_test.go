@@ -295,3 +295,15 @@ func TestStatedResourceVersion(t *testing.T) {
 		r.wantRefused(chart{manifest: stream(configMap(`c, resourceVersion: "1"`, ""))}, "soft ConfigMap/c metadata")
 	})
 }
+
+func TestInstallThatCreatesAnObjectTwice(t *testing.T) {
+	onBothHelms(t, func(t *testing.T, r *release) {
+		var clientSide []string
+		if r.helm.Major == 4 {
+			clientSide = []string{"--server-side=false"}
+		}
+		r.wantRefused(chart{manifest: stream(`{apiVersion: v1, kind: Namespace, metadata: {name: NS} }`), flags: clientSide}, r.expand("soft Namespace/NS"))
+		r = newRelease(t, r.helm)
+		r.wantRefused(chart{manifest: stream(configMap("c", ""), configMap("c", "")), flags: clientSide}, "fatal ConfigMap/c")
+	})
+}
