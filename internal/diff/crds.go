@@ -64,7 +64,7 @@ func (c *comparison) addCRDFindings(result *compare.Result) error {
 		return err
 	}
 	if c.countsCRDs() {
-		addUnchecked(result, plan.Unchecked)
+		c.unchecked = append(c.unchecked, plan.Unchecked)
 	}
 	if c.Wrapper.UpgradesCRDs {
 		if c.Validate {

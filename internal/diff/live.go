@@ -40,7 +40,7 @@ func (c *comparison) withLive(ctx context.Context) (*compare.Result, error) {
 		result.Adopt(keyOf(adoption.Object, namespace), adoption.From, namespace+"/"+c.deploy.Release)
 	}
 	if c.Validate {
-		addPrediction(result, prediction)
+		c.addPrediction(result, prediction)
 	}
 	return result, nil
 }

@@ -1,17 +1,20 @@
 package diff
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/helm-stamp/helm-stamp/diffcompat/compare"
 	"github.com/helm-stamp/helm-stamp/internal/cluster"
 )
 
-// addPrediction adds the cluster's refusals and warnings, and what it could not check.
-func addPrediction(result *compare.Result, p *cluster.Prediction) {
+// addPrediction adds the cluster's refusals and warnings, and notes what it could not check.
+func (c *comparison) addPrediction(result *compare.Result, p *cluster.Prediction) {
 	addRefusals(result, p.Refusals)
 	for _, warning := range p.Warnings {
 		result.Add(compare.Finding{Kind: compare.Warning, Object: placeOf(warning.Object), Reason: warning.Text})
 	}
-	addUnchecked(result, p.Unchecked)
+	c.unchecked = append(c.unchecked, p.Unchecked)
 }
 
 func addRefusals(result *compare.Result, refusals []cluster.Refusal) {
@@ -27,9 +30,11 @@ func addRefusals(result *compare.Result, refusals []cluster.Refusal) {
 	}
 }
 
-func addUnchecked(result *compare.Result, reason string) {
-	if reason != "" {
-		result.Add(compare.Finding{Kind: compare.Unchecked, Reason: reason})
+// addUnchecked says, once, all that could not be checked.
+func addUnchecked(result *compare.Result, sentences []string) {
+	sentences = slices.DeleteFunc(sentences, func(sentence string) bool { return sentence == "" })
+	if len(sentences) > 0 {
+		result.Add(compare.Finding{Kind: compare.Unchecked, Reason: strings.Join(sentences, "; ")})
 	}
 }
 

@@ -73,6 +73,18 @@ func TestLargeReportMakesRoomForTheNext(t *testing.T) {
 	}
 }
 
+func TestUncheckedIsSaidOnce(t *testing.T) {
+	result, err := compare.Streams(nil, nil, compare.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	addUnchecked(result, []string{""})
+	addUnchecked(result, []string{"objects", "", "CRDs"})
+	if findings := result.Findings(); len(findings) != 1 || findings[0].Reason != "objects; CRDs" {
+		t.Errorf("got %v", findings)
+	}
+}
+
 func TestIsRefTo(t *testing.T) {
 	role := diffcompat.Object{APIVersion: "rbac.authorization.k8s.io/v1", Kind: "ClusterRole", Namespace: "stated", Name: "a"}
 	claim := diffcompat.Object{APIVersion: "v1", Kind: "PersistentVolumeClaim", Name: "a"}

@@ -95,6 +95,7 @@ func (u Upgrade) compare(ctx context.Context, preview wrapper.Preview) (*compare
 	if result.Changed() || preview.Last.Revision == 0 || c.countsCRDs() {
 		err = c.addCRDFindings(result)
 	}
+	addUnchecked(result, c.unchecked)
 	return result, err
 }
 
@@ -105,6 +106,8 @@ type comparison struct {
 	deploy  cluster.Deploy
 	cluster *cluster.Client
 	crds    *crdPlan
+	// unchecked are the reasons why something could not be checked.
+	unchecked []string
 }
 
 // withStored compares with the stored release, and asks the cluster only about what has changed.
@@ -130,7 +133,7 @@ func (c *comparison) withStored(ctx context.Context) (*compare.Result, error) {
 	if err != nil {
 		return nil, fmt.Errorf("asking the cluster about the changed objects, which --disable-validation skips: %w", err)
 	}
-	addPrediction(result, prediction)
+	c.addPrediction(result, prediction)
 	return result, nil
 }
 
