@@ -84,8 +84,14 @@ func TestSourcesSuggestDamage(t *testing.T) {
 	} {
 		var sources Sources
 		sources.Add("templates/t.yaml", []byte(template))
-		if got := sources.SuggestsDamage(); got != want {
-			t.Errorf("%q: got %v", template, got)
+		for previous, mayRender := range map[string]bool{
+			"":                                   true,
+			"# Source: c/templates/t.yaml\n":     true,
+			"# Source: c/templates/other.yaml\n": false,
+		} {
+			if got := sources.SuggestsDamage(func() []byte { return []byte(previous) }); got != (want && mayRender) {
+				t.Errorf("%q after %q: got %v", template, previous, got)
+			}
 		}
 	}
 }

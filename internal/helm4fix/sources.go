@@ -3,6 +3,7 @@ package helm4fix
 import (
 	"bytes"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/helm-stamp/helm-stamp/internal/manifest"
@@ -17,8 +18,8 @@ type Sources struct {
 	riskyTemplates map[string]bool
 	// blockKeys has the keys that the sources give a | or > scalar, as in "key:".
 	blockKeys map[string]bool
-	// likelyDamaged is set by a template that Helm 4 would probably damage, if it renders.
-	likelyDamaged bool
+	// likelyDamaged has the templates that Helm 4 would probably damage, if they render.
+	likelyDamaged []string
 }
 
 // Add takes in a file of the chart, a file of values, or a --set argument.
@@ -32,11 +33,13 @@ func (s *Sources) Add(name string, content []byte) {
 		s.riskyAnywhere = true
 		return
 	}
+	isLikelyDamaged := false
 	for header := range blockHeaders(content) {
 		s.blockKeys[header.key()] = true
-		if !s.likelyDamaged && isTemplate(name) {
-			s.likelyDamaged = header.suggestsDamage()
-		}
+		isLikelyDamaged = isLikelyDamaged || isTemplate(name) && header.suggestsDamage()
+	}
+	if isLikelyDamaged {
+		s.likelyDamaged = append(s.likelyDamaged, name)
 	}
 	switch {
 	case !invitesHiddenDamage(content):
@@ -49,7 +52,19 @@ func (s *Sources) Add(name string, content []byte) {
 
 // SuggestsDamage guesses, before there is a stream, whether a plain render will
 // be needed, so that it can start early. It may be wrong either way.
-func (s *Sources) SuggestsDamage() bool { return s.riskyAnywhere || s.likelyDamaged }
+//
+// Many templates are off, so previous is asked for the last deploy's manifest
+// and hooks. It gives none if there was no such deploy.
+func (s *Sources) SuggestsDamage(previous func() []byte) bool {
+	if s.riskyAnywhere || len(s.likelyDamaged) == 0 {
+		return s.riskyAnywhere
+	}
+	deployed := previous()
+	return len(deployed) == 0 || slices.ContainsFunc(s.likelyDamaged, func(name string) bool {
+		inChart := name[strings.LastIndex(name, "templates/"):] // a subchart may be an archive, or have an alias
+		return bytes.Contains(deployed, []byte("/"+inChart+"\n"))
+	})
+}
 
 // suggestsDamage is for a header in a template.
 func (h blockHeader) suggestsDamage() bool {

@@ -62,13 +62,14 @@ func (helm4) aroundDeploy(edit filter, _ args.Line, plain *plainRender) filter {
 	})
 	plain.startIf(func() bool {
 		sources, complete := readSources()
-		return !complete || sources.SuggestsDamage()
+		return !complete || sources.SuggestsDamage(plain.lastDeploy)
 	})
 	restore := func(_ context.Context, manifests []byte) ([]byte, error) {
 		sources, complete := readSources()
 		if !complete || helm4fix.MayBeDamaged(manifests) || sources.MayHideDamage(manifests) {
 			return restored(manifests, plain.get)
 		}
+		plain.cancel() // one that was started on a wrong guess
 		return manifests, nil
 	}
 	return filter(restore).then(edit).then(protect)

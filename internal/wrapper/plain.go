@@ -52,6 +52,12 @@ func (p *plainRender) visitSources(visit func(name string, text []byte)) (comple
 	})
 }
 
+// lastDeploy returns the manifest and hooks that are deployed now, if they can be read.
+func (p *plainRender) lastDeploy() []byte {
+	state, _ := p.rehearse().state()
+	return state.Deployed.Joined()
+}
+
 // startIf renders beside Helm's own render, if isLikely says that it will be needed.
 func (p *plainRender) startIf(isLikely func() bool) {
 	if p.mustWait {
