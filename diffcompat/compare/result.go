@@ -42,6 +42,8 @@ type FindingKind = report.FindingKind
 
 // The kinds of finding.
 const (
+	// Failure says why no diff could be made.
+	Failure = report.Failure
 	// Redeploy says that the release must be deployed whatever its objects. It counts as a change.
 	Redeploy = report.Redeploy
 	// Refusal says that the cluster will not take an object.

@@ -86,7 +86,7 @@ func (r Reporter) appendFailure(diffErr error) error {
 	if err != nil {
 		return err
 	}
-	result.Add(compare.Finding{Kind: compare.Refusal, Fatal: true, Reason: "the diff failed: " + diffErr.Error()})
+	result.Add(compare.Finding{Kind: compare.Failure, Reason: diffErr.Error()})
 	return r.appendToFile(result)
 }
 

@@ -10,7 +10,8 @@ type FindingKind int
 
 // The kinds of finding, the most pressing first.
 const (
-	Redeploy FindingKind = iota + 1
+	Failure FindingKind = iota + 1
+	Redeploy
 	Refusal
 	Warning
 	CRD

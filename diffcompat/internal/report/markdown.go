@@ -69,7 +69,7 @@ func (m Markdown) Write(out *bytes.Buffer, r *Report) {
 
 func (m Markdown) lists(v *review) []section {
 	return []section{
-		bulletList("", "refusal", v.findings(Redeploy, Refusal)),
+		bulletList("", "refusal", v.findings(Failure, Redeploy, Refusal)),
 		bulletList("Removed", "removal", m.removals(v)),
 		bulletList("Taken over", "line", m.adoptions(v)),
 		bulletList("Images", "image", m.images(v)),

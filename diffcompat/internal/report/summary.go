@@ -63,6 +63,9 @@ func plural(count int, noun string) string {
 }
 
 func (v *review) counts() string {
+	if slices.ContainsFunc(v.Findings, func(f Finding) bool { return f.Kind == Failure }) {
+		return "**the diff failed**"
+	}
 	count := map[Action]int{}
 	for _, o := range v.objects {
 		count[o.Action]++

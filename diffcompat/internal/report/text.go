@@ -123,7 +123,7 @@ func (t Text) writeFindings(out *bytes.Buffer, r *Report) {
 	for _, f := range r.findingsByKind() {
 		switch f.Kind {
 		case Redeploy:
-		case Refusal:
+		case Failure, Refusal:
 			fmt.Fprintln(out, t.paint(red, f.String()))
 		default:
 			fmt.Fprintln(out, t.paint(yellow, f.String()))
