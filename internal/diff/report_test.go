@@ -46,7 +46,7 @@ func TestFailedDiffIsInTheReport(t *testing.T) {
 		t.Fatalf("got %v", err)
 	}
 	report, err := os.ReadFile(r.File)
-	if err != nil || !strings.Contains(string(report), "`ledger`: **the diff failed**") || !strings.Contains(string(report), "no such chart") {
+	if err != nil || !strings.Contains(string(report), "`ledger`: **the diff failed**") || !strings.Contains(string(report), "**Error:** no such chart") {
 		t.Errorf("got %s, %v", report, err)
 	}
 }

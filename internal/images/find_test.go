@@ -96,6 +96,7 @@ func finds() map[string]string {
 func holdNone() []string {
 	return []string{
 		inPod("image: $(IMAGE)"),
+		"{apiVersion: a.test/v1, kind: A, spec: {image: {repository: 0}, sidecar: {image: {repository: true}}}}",
 		inArgs("--redis=redis:6379", "--cache-image=redis:6379", "--upstream=db.example.com:5432", "--backend=ns/web:8080"),
 		inArgs("--taint=example.com/gpu:NoSchedule", "--selector=kubernetes.io/os:linux", "--limit=nvidia.com/gpu:1"),
 		inArgs("https://quay.io/a/b:1", "oci://ghcr.io/a/chart:1.2.3", "--chart=ghcr.io/a/chart:1.2.3", "https://a.test/?image=quay.io/a/b:1"),

@@ -45,13 +45,13 @@ func partsOf(m *yamledit.Node, key string) parts {
 	if p.name == "" && isRepositoryAndTag(m) && hintOf(key) != otherHint {
 		p.name = "repository"
 	}
-	if p.name == "" {
+	if p.name == "" || !isString(m, p.name) {
 		return parts{}
 	}
 	written := Parse(yamledit.Text(yamledit.Get(m, p.name)))
 	for _, folderKey := range []string{"defaultRegistry", "hub", "repository", "registry"} {
 		folder := strings.TrimSuffix(yamledit.Text(yamledit.Get(m, folderKey)), "/")
-		if folderKey != p.name && !hasHost(written.Name) && IsFolder(folder) {
+		if folderKey != p.name && isString(m, folderKey) && !hasHost(written.Name) && IsFolder(folder) {
 			p.folder = folderKey
 		}
 	}
@@ -65,6 +65,11 @@ func partsOf(m *yamledit.Node, key string) parts {
 		return parts{}
 	}
 	return p
+}
+
+// isString tells a name from a number or a switch, as in {repository: true}.
+func isString(m *yamledit.Node, key string) bool {
+	return yamledit.TypeOf(yamledit.Get(m, key)) == yamledit.String
 }
 
 // isRepositoryAndTag knows an image by its registry, under a key that does not say what it is.

@@ -38,6 +38,8 @@ func (f Finding) String() string {
 
 func (f Finding) label() string {
 	switch {
+	case f.Kind == Failure:
+		return "Error"
 	case f.Kind == Refusal && f.Fatal:
 		return "Cannot be deployed"
 	case f.Kind == Refusal:
