@@ -114,9 +114,19 @@ func rewriteText(n *yamledit.Node, sites []Site) *yamledit.Node {
 	done := 0
 	for _, site := range sites {
 		out.WriteString(text[done:site.start])
-		out.WriteString(site.String())
+		out.WriteString(site.inPlaceOf(text[site.start:site.end]))
 		done = site.end
 	}
 	out.WriteString(text[done:])
 	return yamledit.NewString(out.String())
+}
+
+// inPlaceOf keeps the spelling of a tag and digest that have not changed. A
+// chart's "app:", whose tag is missing, must not become the valid "app:latest".
+func (s Site) inPlaceOf(written string) string {
+	old := Parse(written)
+	if s.Tag == old.Tag && s.Digest == old.Digest {
+		return s.Name + written[len(old.Name):]
+	}
+	return s.String()
 }
