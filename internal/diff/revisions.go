@@ -43,25 +43,30 @@ func (s Stored) Revisions(ctx context.Context, from, to Revision) (Outcome, erro
 // Rollback compares the latest revision with the one to roll back to.
 // As in Helm, 0 means the one before the latest.
 func (s Stored) Rollback(ctx context.Context, to Revision) (Outcome, error) {
-	latest := Revision{Release: to.Release}
-	if to.Number == 0 {
-		release, err := s.read(ctx, latest)
-		if err != nil {
-			return Outcome{}, err
-		}
-		if release.Revision == 1 {
-			return Outcome{}, fmt.Errorf("release %q has no revision before its latest", to.Release)
-		}
-		latest.Number = release.Revision
-		to.Number = release.Revision - 1
-	}
-	before, after, err := s.readBoth(ctx, latest, to)
+	before, after, err := s.readRollback(ctx, to)
 	if err != nil {
 		return Outcome{}, err
 	}
 	keeps := liveKeeps(ctx, s.Cluster, s.Options.Namespace)
 	result, err := compareStored(ctx, s.Cluster, before.Manifest, after.Manifest, s.Options, keeps)
 	return Outcome{Result: result}, err
+}
+
+// readRollback reads both revisions at once, unless the latest must first say which the other is.
+func (s Stored) readRollback(ctx context.Context, to Revision) (latest, target helm.Release, err error) {
+	if to.Number != 0 {
+		return s.readBoth(ctx, Revision{Release: to.Release}, to)
+	}
+	latest, err = s.read(ctx, to)
+	if err != nil {
+		return latest, target, err
+	}
+	if latest.Revision == 1 {
+		return latest, target, fmt.Errorf("release %q has no revision before its latest", to.Release)
+	}
+	to.Number = latest.Revision - 1
+	target, err = s.read(ctx, to)
+	return latest, target, err
 }
 
 // Releases compares two releases of one chart, template by template.
