@@ -220,7 +220,7 @@ func (c *comparison) keeps(removed []pair) ([]bool, error) {
 	objects := make([]diffcompat.Object, len(removed))
 	for i, p := range removed {
 		// An upgrade reads this from the object itself. A List's own annotation counts only in an uninstall.
-		isKept[i] = p.Deployed.Parsed.Annotation("helm.sh/resource-policy") == "keep"
+		isKept[i] = p.Deployed.Parsed.IsKept()
 		objects[i] = p.Deployed.Object
 	}
 	if c.Keeps == nil || len(removed) == 0 {

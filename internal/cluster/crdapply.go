@@ -71,7 +71,7 @@ func (c *Client) applyCRD(ctx context.Context, s *step) error {
 		_, err = c.send(allowWrites(ctx), apply)
 	}
 	if err != nil {
-		return fmt.Errorf("%s: applying it: %s", s.located(), newScrubber([]*step{s}).scrub(s, err.Error()))
+		return fmt.Errorf("%s: applying it: %s", s.Located(), newScrubber([]*step{s}).scrub(s, err.Error()))
 	}
 	return nil
 }
@@ -99,7 +99,7 @@ func (c *Client) waitUntilServed(ctx context.Context, s *step) error {
 	}
 	err := wait.PollUntilContextCancel(ctx, servedPoll, true, func(ctx context.Context) (bool, error) { return c.isServed(ctx, s) })
 	if err != nil {
-		return fmt.Errorf("%s: waiting until it is served: %w", s.located(), err)
+		return fmt.Errorf("%s: waiting until it is served: %w", s.Located(), err)
 	}
 	return nil
 }

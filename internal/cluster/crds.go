@@ -106,7 +106,7 @@ func (p *plan) runCRD(ctx context.Context, s *step) error {
 		s.gap = gapRead
 		return nil
 	case err != nil:
-		return fmt.Errorf("%s: reading the live object: %w", s.located(), err)
+		return fmt.Errorf("%s: reading the live object: %w", s.Located(), err)
 	case s.live == nil && !p.UpgradeCRDs:
 		// The dry run of a large CRD takes seconds, and Helm creates it before it changes anything.
 		s.after = s.sent

@@ -43,7 +43,6 @@ const (
 	managedByHelm       = "Helm"
 	releaseAnnotation   = "meta.helm.sh/release-name"
 	namespaceAnnotation = "meta.helm.sh/release-namespace"
-	policyAnnotation    = "helm.sh/resource-policy"
 )
 
 // method is how Helm sends objects.

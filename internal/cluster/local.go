@@ -22,7 +22,7 @@ func (p *plan) mergeLocally(ctx context.Context, s *step) error {
 	}
 	merged, err := p.merge(ctx, s)
 	if err != nil && len(s.refusals) == 0 {
-		return errors.New(s.located() + ": cannot work out what the deploy would make of it: " + newScrubber(p.steps[s.position:s.position+1]).scrub(s, err.Error()))
+		return errors.New(s.Located() + ": cannot work out what the deploy would make of it: " + newScrubber(p.steps[s.position:s.position+1]).scrub(s, err.Error()))
 	}
 	if err != nil {
 		// The object is too malformed for Helm's merge, but its change should still show.

@@ -24,8 +24,8 @@ type Ref struct {
 // String returns Kind/name.
 func (r Ref) String() string { return r.Kind + "/" + r.Name }
 
-// located puts the template, if known, before the object's name.
-func (r Ref) located() string {
+// Located puts the template, if known, before the object's name.
+func (r Ref) Located() string {
 	if r.Source == "" {
 		return r.String()
 	}

@@ -7,6 +7,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"github.com/helm-stamp/helm-stamp/internal/manifest"
 	"github.com/helm-stamp/helm-stamp/internal/task"
 )
 
@@ -51,7 +52,7 @@ func (c *Client) predict(ctx context.Context, d Deploy, isLive bool) (*Predictio
 	for _, s := range removed {
 		switch {
 		case s.live == nil:
-		case annotation(s.live, policyAnnotation) == "keep":
+		case annotation(s.live, manifest.PolicyAnnotation) == "keep":
 			prediction.Kept = append(prediction.Kept, s.Ref)
 		default:
 			prediction.Deleted = append(prediction.Deleted, s.Ref)
@@ -112,7 +113,7 @@ func (p *plan) readLive(ctx context.Context, s *step) error {
 	case err == nil || isUnreachable(err):
 		return err
 	case p.isLive && !s.isHook():
-		return fmt.Errorf("%s: reading the live object: %w", s.located(), err)
+		return fmt.Errorf("%s: reading the live object: %w", s.Located(), err)
 	case apierrors.IsForbidden(err):
 		s.gap = gapRead
 	default:

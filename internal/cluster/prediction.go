@@ -39,7 +39,7 @@ type Refusal struct {
 }
 
 func (r Refusal) String() string {
-	text := r.Object.located() + ": "
+	text := r.Object.Located() + ": "
 	if r.Field != "" {
 		text += r.Field + ": "
 	}
@@ -52,7 +52,7 @@ type Warning struct {
 	Text   string
 }
 
-func (w Warning) String() string { return w.Object.located() + ": " + w.Text }
+func (w Warning) String() string { return w.Object.Located() + ": " + w.Text }
 
 // Adoption is a change of an object's owner.
 type Adoption struct {

@@ -90,7 +90,7 @@ func (c *Config) Add(l Layer) {
 func (c *Config) Renderer() (*postrender.Renderer, error) { return postrender.New(c.Rules, c.options) }
 
 func (c *Config) addFiles(r Request) error {
-	loader, err := r.NewLoader()
+	loader, err := r.newLoader()
 	if err != nil {
 		return err
 	}
@@ -108,8 +108,8 @@ func (c *Config) addFiles(r Request) error {
 	return err
 }
 
-// NewLoader returns what reads the rules, with the variables and the release's name.
-func (r Request) NewLoader() (postrender.Loader, error) {
+// newLoader returns what reads the rules, with the variables and the release's name.
+func (r Request) newLoader() (postrender.Loader, error) {
 	loader := postrender.Loader{LookupEnv: r.Env.Lookup}
 	if r.Loader != nil {
 		loader = *r.Loader

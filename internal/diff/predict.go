@@ -12,7 +12,7 @@ import (
 func (c *comparison) addPrediction(result *compare.Result, p *cluster.Prediction) {
 	addRefusals(result, p.Refusals)
 	for _, warning := range p.Warnings {
-		result.Add(compare.Finding{Kind: compare.Warning, Object: placeOf(warning.Object), Reason: warning.Text})
+		result.Add(compare.Finding{Kind: compare.Warning, Object: warning.Object.Located(), Reason: warning.Text})
 	}
 	c.unchecked = append(c.unchecked, p.Unchecked)
 }
@@ -21,7 +21,7 @@ func addRefusals(result *compare.Result, refusals []cluster.Refusal) {
 	for _, refusal := range refusals {
 		result.Add(compare.Finding{
 			Kind:   compare.Refusal,
-			Object: placeOf(refusal.Object),
+			Object: refusal.Object.Located(),
 			Field:  refusal.Field,
 			Reason: refusal.Reason,
 			Remedy: refusal.Remedy,
@@ -36,12 +36,4 @@ func addUnchecked(result *compare.Result, sentences []string) {
 	if len(sentences) > 0 {
 		result.Add(compare.Finding{Kind: compare.Unchecked, Reason: strings.Join(sentences, "; ")})
 	}
-}
-
-// placeOf names an object and its template, as error messages do.
-func placeOf(ref cluster.Ref) string {
-	if ref.Source == "" {
-		return ref.String()
-	}
-	return ref.Source + ": " + ref.String()
 }

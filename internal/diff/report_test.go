@@ -85,7 +85,7 @@ func TestUncheckedIsSaidOnce(t *testing.T) {
 	}
 }
 
-func TestIsRefTo(t *testing.T) {
+func TestRefSet(t *testing.T) {
 	role := diffcompat.Object{APIVersion: "rbac.authorization.k8s.io/v1", Kind: "ClusterRole", Namespace: "stated", Name: "a"}
 	claim := diffcompat.Object{APIVersion: "v1", Kind: "PersistentVolumeClaim", Name: "a"}
 	for _, c := range []struct {
@@ -98,7 +98,7 @@ func TestIsRefTo(t *testing.T) {
 		{object: claim, namespace: "other", want: false},
 	} {
 		ref := cluster.Ref{APIVersion: c.object.APIVersion, Kind: c.object.Kind, Namespace: c.namespace, Name: "a"}
-		if isRefTo(ref, c.object, "books") != c.want {
+		if newRefSet([]cluster.Ref{ref}, "books").has(c.object) != c.want {
 			t.Errorf("%+v: want %t", ref, c.want)
 		}
 	}

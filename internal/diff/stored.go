@@ -2,7 +2,6 @@ package diff
 
 import (
 	"context"
-	"slices"
 
 	"github.com/helm-stamp/helm-stamp/diffcompat"
 	"github.com/helm-stamp/helm-stamp/diffcompat/compare"
@@ -50,13 +49,14 @@ func liveKeeps(ctx context.Context, c *cluster.Client, namespace string) keepsFu
 		if err != nil {
 			return nil, err
 		}
+		liveKept := newRefSet(prediction.Kept, namespace)
+		deleted := newRefSet(prediction.Deleted, namespace)
 		kept := make([]bool, len(removed))
 		for i, o := range removed {
-			isThis := func(ref cluster.Ref) bool { return isRefTo(ref, o, namespace) }
 			switch {
-			case slices.ContainsFunc(prediction.Kept, isThis):
+			case liveKept.has(o):
 				kept[i] = true
-			case !slices.ContainsFunc(prediction.Deleted, isThis):
+			case !deleted.has(o):
 				kept[i] = isStoredAsKept(o)
 			}
 		}
@@ -64,12 +64,31 @@ func liveKeeps(ctx context.Context, c *cluster.Client, namespace string) keepsFu
 	}
 }
 
-func isRefTo(ref cluster.Ref, o diffcompat.Object, namespace string) bool {
-	if ref.Namespace == "" { // it is cluster-scoped, whatever it states
-		o.Namespace = ""
+// refSet finds the objects of a manifest among those that the cluster has named.
+type refSet struct {
+	// keys have no namespace for a cluster-scoped object.
+	keys map[diffcompat.Key]bool
+	// namespace is the release's.
+	namespace string
+}
+
+func newRefSet(refs []cluster.Ref, namespace string) refSet {
+	set := refSet{keys: map[diffcompat.Key]bool{}, namespace: namespace}
+	for _, ref := range refs {
+		set.keys[keyOf(ref, "")] = true
 	}
-	o.BaseName = ""
-	return o.Hook == "" && keyOf(ref, namespace) == o.Key(namespace)
+	return set
+}
+
+func (s refSet) has(o diffcompat.Object) bool {
+	if o.Hook != "" {
+		return false
+	}
+	o.BaseName = "" // the cluster knows only its real name
+	namespaced := o.Key(s.namespace)
+	clusterScoped := namespaced
+	clusterScoped.Namespace = "" // whatever it states
+	return s.keys[namespaced] || s.keys[clusterScoped]
 }
 
 func keyOf(ref cluster.Ref, namespace string) diffcompat.Key {
@@ -78,5 +97,5 @@ func keyOf(ref cluster.Ref, namespace string) diffcompat.Key {
 
 func isStoredAsKept(o diffcompat.Object) bool {
 	objects, _ := manifest.Objects(o.Text) // it has just been parsed
-	return len(objects) == 1 && objects[0].Annotation("helm.sh/resource-policy") == "keep"
+	return len(objects) == 1 && objects[0].IsKept()
 }

@@ -189,5 +189,5 @@ func kindOf(root *node) string { return textAt(root, "kind") }
 func annotationsOf(root *node) *node { return yamledit.Get(root, "metadata", "annotations") }
 
 func isHook(root *node) bool {
-	return yamledit.Get(annotationsOf(root), manifest.HookAnnotation) != nil
+	return (&manifest.Object{Node: root}).IsHook()
 }

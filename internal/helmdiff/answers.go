@@ -15,6 +15,7 @@ import (
 	"github.com/helm-stamp/helm-stamp/internal/manifest"
 	"github.com/helm-stamp/helm-stamp/internal/relayout"
 	"github.com/helm-stamp/helm-stamp/internal/wrapper"
+	"github.com/helm-stamp/helm-stamp/postrender"
 )
 
 // ReadsRelease reports whether line is helm-diff's "get manifest" or "get hooks".
@@ -102,7 +103,7 @@ func (h *Handover) volatileKeys(stream []byte) []string {
 
 func checksums(stream []byte) []string {
 	var digests []string
-	for _, found := range regexp.MustCompile(`helm-stamp/checksum\W+([0-9a-f]{64})`).FindAllSubmatch(stream, -1) {
+	for _, found := range regexp.MustCompile(postrender.ChecksumAnnotation+`\W+([0-9a-f]{64})`).FindAllSubmatch(stream, -1) {
 		digests = append(digests, string(found[1]))
 	}
 	return digests

@@ -13,6 +13,8 @@ const (
 	// FilenameAnnotation is how Helm 4 tells a post-renderer an object's template.
 	FilenameAnnotation = "postrenderer.helm.sh/postrender-filename"
 	HookAnnotation     = "helm.sh/hook"
+	// PolicyAnnotation, set to "keep", makes Helm leave an object that the release drops.
+	PolicyAnnotation = "helm.sh/resource-policy"
 	// FormerNamesAnnotation lists the names that an object had before kustomize renamed it, joined by commas.
 	FormerNamesAnnotation = "internal.config.kubernetes.io/previousNames"
 	// VolatileAnnotation lists the annotations that a diff ignores, sorted and joined by commas.
@@ -72,6 +74,9 @@ func (o *Object) IsHook() bool {
 	}
 	return yamledit.Get(o.Node, "metadata", "annotations", HookAnnotation) != nil
 }
+
+// IsKept reports whether the object asks Helm to leave it when the release drops it.
+func (o *Object) IsKept() bool { return o.Annotation(PolicyAnnotation) == "keep" }
 
 // VolatileKeys returns the keys that the object's [VolatileAnnotation] lists.
 func (o *Object) VolatileKeys() []string {
